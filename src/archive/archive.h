@@ -1,0 +1,16 @@
+// What every user of the OTF2 library needs: quiet errors, and writers that stay small.
+#pragma once
+
+#include <otf2/otf2.h>
+#include <stdint.h>
+
+// Keeps OTF2 from printing. Its first error on this thread is kept for archive_error.
+void archive_capture_errors(void);
+// The first error since the last call, or NULL. Closing a file reports failure only here.
+const char *archive_error(void);
+
+// Starts FOLDER/NAME.otf2, marked with our format version. Each of its writers holds one chunk.
+// No definition can be larger than DEFINITION_CHUNK. Returns NULL on failure.
+OTF2_Archive *archive_create(const char *folder, const char *name, uint64_t definition_chunk);
+// Returns NULL on failure.
+OTF2_Reader *archive_open(const char *anchor);

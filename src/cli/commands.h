@@ -1,0 +1,14 @@
+// The subcommands, one file each.
+#pragma once
+
+enum { EXIT_USAGE = 2 };
+
+struct command {
+    const char *name;
+    const char *summary; // one line of `ranktrace --help`; NULL if only we call it
+    // ARGUMENTS[0] is the subcommand's name. Returns the exit status.
+    int (*run)(int count, char **arguments);
+};
+
+extern const struct command run_command, merge_command, check_command, counters_command,
+    report_command, view_command, export_command, translate_command;

@@ -1,0 +1,3 @@
+#include "cli/commands.h"
+
+const struct command view_command = {.name = "(view)"};

@@ -1,0 +1,15 @@
+noinst_LIBRARIES += libcommon.a
+libcommon_a_SOURCES = \
+	src/common/array.h \
+	src/common/clock.c src/common/clock.h \
+	src/common/files.c src/common/files.h \
+	src/common/hash.h \
+	src/common/identity.c src/common/identity.h \
+	src/common/layout.h \
+	src/common/memory.c src/common/memory.h \
+	src/common/message.c src/common/message.h \
+	src/common/progress.c src/common/progress.h \
+	src/common/settings.c src/common/settings.h \
+	src/common/settings_table.c \
+	src/common/text.c src/common/text.h \
+	src/common/trace_names.h

@@ -1,0 +1,14 @@
+// Allocation for the tools, which stop with a message when memory runs out. The tracer and hwc
+// live in the user's program and must not use it.
+#pragma once
+
+#include <stddef.h>
+
+_Noreturn void out_of_memory(void);
+
+void *allocate(size_t count, size_t size) __attribute__((malloc, returns_nonnull)); // zeroed
+void *reallocate(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
+char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
+
+// For uthash.h, which must be included after this file.
+#define uthash_fatal(message) out_of_memory()

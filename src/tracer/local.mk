@@ -1,0 +1,1 @@
+include src/tracer/threads/local.mk
