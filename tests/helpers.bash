@@ -19,7 +19,7 @@ setup() {
 # program FILE [FLAGS...]: builds tests/programs/FILE with the MPI compiler for its language, or
 # with $COMPILER, and prints the result's path. Programs that do not call MPI do not link to it.
 program() {
-    local file="$SOURCE/tests/programs/$1" compiler folder
+    local file="$SOURCE/tests/programs/$1" compiler folder result
     shift
     case $file in
     *.c) compiler=${COMPILER:-$MPICC} ;;
@@ -27,7 +27,7 @@ program() {
     *) compiler=${COMPILER:-$MPIFC} ;;
     esac
     folder="$BATS_SUITE_TMPDIR/$(cksum <<<"$compiler $file $*" | cut -d' ' -f1)"
-    local result="$folder/$(basename "${file%.*}")"
+    result="$folder/$(basename "${file%.*}")"
     if [[ ! -e $result ]]; then
         mkdir -p "$folder"
         (cd "$folder" && $compiler -g -O1 -pthread -D_GNU_SOURCE -Wl,--as-needed \

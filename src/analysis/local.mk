@@ -1,3 +1,3 @@
 noinst_LIBRARIES += libanalysis.a
 libanalysis_a_SOURCES =
-CLI_ANALYSIS_SOURCES =
+CLI_ANALYSIS_FILES =

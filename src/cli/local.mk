@@ -11,5 +11,5 @@ bin_ranktrace_SOURCES = \
 	src/cli/run.c \
 	src/cli/translate.c \
 	src/cli/view.c \
-	$(CLI_RUN_SOURCES) $(CLI_ANALYSIS_SOURCES)
+	$(CLI_RUN_FILES) $(CLI_ANALYSIS_FILES)
 bin_ranktrace_LDADD = $(TOOL_LIBS)

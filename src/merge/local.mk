@@ -1,3 +1,3 @@
 noinst_LIBRARIES += libmerge.a
 libmerge_a_SOURCES =
-CLI_RUN_SOURCES =
+CLI_RUN_FILES =
