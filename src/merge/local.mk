@@ -1,3 +1,3 @@
 noinst_LIBRARIES += libmerge.a
-libmerge_a_SOURCES =
+libmerge_a_SOURCES = src/merge/merge.c src/merge/merge.h
 CLI_RUN_FILES =
