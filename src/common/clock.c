@@ -1,8 +1,10 @@
 #include "common/clock.h"
 
 #include "common/files.h"
+#include "common/hash.h"
 
 #include <string.h>
+#include <unistd.h>
 
 enum clock_kind clock_choose(void)
 {
@@ -11,6 +13,21 @@ enum clock_kind clock_choose(void)
                     sizeof source);
     bool trusted = strcmp(source, "tsc\n") == 0 || strcmp(source, "arch_sys_counter\n") == 0;
     return trusted ? CLOCK_KIND_CYCLES : CLOCK_KIND_SYSTEM;
+}
+
+uint64_t clock_key(enum clock_kind kind)
+{
+    char text[256];
+    gethostname(text, sizeof text);
+    uint64_t key = hash_add(hash_text(text), kind);
+    read_small_file("/proc/sys/kernel/random/boot_id", text, sizeof text);
+    key = hash_add(key, hash_text(text));
+    // A time namespace shifts the system's clocks, but not the cycle counter.
+    if (kind == CLOCK_KIND_SYSTEM) {
+        read_small_file("/proc/self/timens_offsets", text, sizeof text);
+        key = hash_add(key, hash_text(text));
+    }
+    return key;
 }
 
 struct clock_sample clock_take_sample(enum clock_kind kind)

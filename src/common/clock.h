@@ -42,6 +42,8 @@ static inline uint64_t clock_ticks(enum clock_kind kind)
 
 // The cycle counter if the kernel keeps its own time by it, and so trusts it across cores.
 enum clock_kind clock_choose(void);
+// Equal in the processes whose ticks of this kind are the same.
+uint64_t clock_key(enum clock_kind kind);
 struct clock_sample clock_take_sample(enum clock_kind kind);
 uint64_t clock_ticks_per_second(enum clock_kind kind, struct clock_sample first,
                                 struct clock_sample last);

@@ -10,6 +10,9 @@
 
 enum { IDENTITY_VERSION = 1, NO_RANK = -1, HOST_NAME_BYTES = 72, PROGRAM_NAME_BYTES = 64 };
 
+// A damaged file must not make the merge invent billions of missing ranks.
+enum { WORLD_SIZE_MAX = 1 << 24 };
+
 // A process stores all members of a group up to this size, and only the first of a larger one.
 enum { LISTED_MEMBERS_MAX = 64 };
 

@@ -1,0 +1,91 @@
+#include "common/journal.h"
+
+#include "common/hash.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+uint32_t journal_checksum(const struct journal_slot *slot)
+{
+    // Fletcher's sums: a cycle a word, which a CRC cannot match on every processor.
+    uint64_t sum = slot->position ^ slot->lane, sum_of_sums = slot->location;
+    for (uint32_t i = 0; i < (uint32_t)slot->position; i++) {
+        sum += slot->words[i];
+        sum_of_sums += sum;
+    }
+    return (uint32_t)hash_add(hash_add(0, sum), sum_of_sums);
+}
+
+static bool refuse(char problem[MESSAGE_MAX], const char *cause)
+{
+    snprintf(problem, MESSAGE_MAX, "%s", cause);
+    return false;
+}
+
+bool journal_read_header(int descriptor, struct journal_header *header, char problem[MESSAGE_MAX])
+{
+    *header = (struct journal_header){0};
+    ssize_t length = pread(descriptor, header, sizeof *header, 0);
+    if (length < 0)
+        return refuse(problem, strerror(errno));
+    if (!header->magic[0])
+        return refuse(problem, "its journal is empty");
+    if (memcmp(header->magic, JOURNAL_MAGIC, sizeof header->magic) != 0)
+        return refuse(problem, "it is not a journal");
+    if (header->version > JOURNAL_VERSION) {
+        snprintf(problem, MESSAGE_MAX,
+                 "its journal has format version %u, and " PACKAGE_STRING
+                 " reads up to version %d; use a newer ranktrace",
+                 header->version, JOURNAL_VERSION);
+        return false;
+    }
+    struct process_identity *process = &header->process;
+    if (length != sizeof *header || header->slot_bytes < sizeof *header ||
+        header->slot_bytes > JOURNAL_SLOT_BYTES || header->slot_bytes % sizeof(uint64_t) ||
+        process->rank < NO_RANK || process->world_size > WORLD_SIZE_MAX ||
+        (process->rank != NO_RANK && (uint32_t)process->rank >= process->world_size))
+        return refuse(problem, "its journal's header is damaged");
+    process->host[sizeof process->host - 1] = '\0';
+    process->program[sizeof process->program - 1] = '\0';
+    header->stop_reason[sizeof header->stop_reason - 1] = '\0';
+    return true;
+}
+
+static struct flock lock_on(int byte)
+{
+    return (struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1};
+}
+
+bool journal_lock(int descriptor, int byte)
+{
+    struct flock lock = lock_on(byte);
+    return TEMP_FAILURE_RETRY(fcntl(descriptor, F_OFD_SETLKW, &lock)) == 0;
+}
+
+bool journal_is_live(int descriptor, const struct journal_header *header)
+{
+    if (header->flags & JOURNAL_FINISHED)
+        return false;
+    struct flock lock = lock_on(JOURNAL_LOCK_ALIVE);
+    if (!(header->flags & JOURNAL_UNLOCKED) && fcntl(descriptor, F_OFD_GETLK, &lock) == 0)
+        return lock.l_type != F_UNLCK;
+    // Without locks, only the process's own host can tell. To be safe, the others say yes.
+    return header->process.clock_key != clock_key(header->process.clock_kind) ||
+           kill((pid_t)header->process.pid, 0) == 0 || errno != ESRCH;
+}
+
+bool journal_peek(const char *path, struct journal_header *header, bool *live,
+                  char problem[MESSAGE_MAX])
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return refuse(problem, strerror(errno));
+    bool readable = journal_read_header(descriptor, header, problem);
+    *live = journal_is_live(descriptor, header);
+    close(descriptor);
+    return readable;
+}
