@@ -24,8 +24,8 @@ RANKTRACE_PAPI
 
 RANKTRACE_TRY([], [-ldw -lelf], [#include <elfutils/libdwfl.h>], [dwfl_end(0);],
   [libdw], [libdw-dev])
+AC_DEFINE([HAVE_DECL_BASENAME], [1], [Keeps libiberty from declaring its own.])
 RANKTRACE_TRY([], [-liberty], [
-#define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>], [return !cplus_demangle("", 0);], [libiberty], [libiberty-dev])
 RANKTRACE_TRY([], [], [#include <libunwind.h>], [], [libunwind], [libunwind-dev])
 RANKTRACE_TRY([], [-ljansson], [#include <jansson.h>], [return !json_object();],

@@ -80,6 +80,23 @@ ALWAYS_INLINE void lane_publish(struct journal_lane *lane, uint64_t position)
     __atomic_store_n(&lane->window->position, position, __ATOMIC_RELEASE);
 }
 
+// A place that a lane can be taken back to, with lane_publish.
+struct lane_mark {
+    uint64_t position, epoch;
+};
+
+ALWAYS_INLINE struct lane_mark lane_mark(const struct journal_lane *lane)
+{
+    return (struct lane_mark){lane->epoch_ticks ? lane->window->position : 0, lane->epoch};
+}
+
+// True while only plain records have followed the mark: no flush, and no new epoch.
+ALWAYS_INLINE bool lane_can_return(const struct journal_lane *lane, struct lane_mark mark)
+{
+    return lane->epoch_ticks && lane->epoch == mark.epoch && mark.position &&
+           lane->window->position >> 32 == mark.position >> 32;
+}
+
 ALWAYS_INLINE bool lane_has_room(struct journal_lane *lane, uint64_t now, uint32_t words)
 {
     return likely(now - lane->epoch < lane->epoch_ticks && lane_used(lane) + words < SLOT_WORDS) ||

@@ -12,3 +12,15 @@ char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2), 
 
 // For uthash.h, which must be included after this file.
 #define uthash_fatal(message) out_of_memory()
+
+// Empties a uthash table whose handle is named hh, and frees each of its entries.
+#define TABLE_FREE(table)                                                                          \
+    do {                                                                                           \
+        __typeof__(table) entry_ = (table);                                                        \
+        HASH_CLEAR(hh, table);                                                                     \
+        while (entry_) {                                                                           \
+            void *next_ = entry_->hh.next;                                                         \
+            free(entry_);                                                                          \
+            entry_ = next_;                                                                        \
+        }                                                                                          \
+    } while (0)

@@ -12,6 +12,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 static void write_without_sigpipe(const char *line, size_t length)
@@ -41,6 +43,18 @@ void say(const char *format, ...)
     errno = saved_errno;
 }
 
+// Without a folder to write to, a name that the kernel holds while we live serves this host.
+static bool is_first_on_host(uint64_t digest)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    snprintf(address.sun_path + 1, sizeof address.sun_path - 1, "ranktrace-%016" PRIx64, digest);
+    int token = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (token < 0 || bind(token, (struct sockaddr *)&address, sizeof address) == 0)
+        return true;
+    close(token);
+    return errno != EADDRINUSE;
+}
+
 void say_once(const char *folder, const char *message)
 {
     int saved_errno = errno;
@@ -50,7 +64,7 @@ void say_once(const char *folder, const char *message)
         descriptor = open(marker, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (descriptor >= 0)
         close(descriptor);
-    if (descriptor >= 0 || errno != EEXIST)
+    if (descriptor >= 0 || (errno != EEXIST && is_first_on_host(hash_text(marker))))
         say("%s", message);
     errno = saved_errno;
 }

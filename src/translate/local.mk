@@ -1,2 +1,16 @@
 noinst_LIBRARIES += libtranslate.a
-libtranslate_a_SOURCES =
+libtranslate_a_SOURCES = \
+	src/translate/calls.c src/translate/calls.h \
+	src/translate/debug_info.c src/translate/debug_info.h \
+	src/translate/definitions.c src/translate/definitions.h \
+	src/translate/events.c src/translate/events.h \
+	src/translate/locations.c src/translate/locations.h \
+	src/translate/metrics.c src/translate/metrics.h \
+	src/translate/reader.c src/translate/reader.h \
+	src/translate/slots.c src/translate/slots.h \
+	src/translate/symbols.c src/translate/symbols.h \
+	src/translate/translate.c src/translate/translate.h \
+	src/translate/translator.h \
+	src/translate/mpi/mpi.c src/translate/mpi/mpi.h \
+	src/translate/threads/threads.c src/translate/threads/threads.h \
+	$(TRANSLATE_COUNTER_FILES) $(TRANSLATE_THREAD_FILES)

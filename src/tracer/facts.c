@@ -1,0 +1,39 @@
+#include "tracer/facts.h"
+
+#include "tracer/lock.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+static struct lock shared_lock;
+static struct journal_lane shared_lane = {.holds_facts = true};
+
+void fact_append(struct thread *thread, uint32_t kind, const void *head, size_t head_bytes,
+                 const char *text)
+{
+    if (thread && !tracer.journal.ring_slots) {
+        lane_append_text(&thread->lane, ticks_now(), kind, head, head_bytes, text);
+        return;
+    }
+    lock_take(&shared_lock);
+    if (shared_lane.window || lane_acquire(&shared_lane, &tracer.journal, NO_LOCATION))
+        lane_append_text(&shared_lane, ticks_now(), kind, head, head_bytes, text);
+    lock_give(&shared_lock);
+}
+
+void diagnose(const char *format, ...)
+{
+    char message[MESSAGE_MAX];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    say_once(tracer.run_folder, message);
+    fact_append(NULL, RECORD_DIAGNOSTIC, NULL, 0, message);
+}
+
+void facts_reset_in_child(void)
+{
+    shared_lane = (struct journal_lane){.holds_facts = true};
+    lock_give(&shared_lock);
+}
