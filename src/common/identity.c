@@ -53,8 +53,11 @@ static FILE *open_in(const char *folder, const char *mode)
     return path_format(path, "%s/" IDENTITY_FILE, folder) ? fopen(path, mode) : NULL;
 }
 
-const char *identity_write(const struct identity *identity, const char *folder)
+const char *identity_write(struct identity *identity, const char *folder)
 {
+    const char *problem = seal_take(&identity->fixed.seal, folder);
+    if (problem)
+        return problem;
     struct parts parts = parts_of(identity);
     struct head head = {MAGIC,
                         IDENTITY_VERSION,

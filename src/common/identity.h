@@ -4,6 +4,7 @@
 
 #include "common/array.h"
 #include "common/clock.h"
+#include "common/seal.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -54,13 +55,15 @@ struct identity {
         uint64_t first_tick, last_tick; // of its events
         uint32_t end;                   // enum process_end
         uint32_t partial;               // some of its communication may be missing
+        struct seal seal;               // filled in by identity_write
     } fixed;
     ARRAY(struct clock_sample) clock;  // in time order; thinned out, but the ends are kept
     ARRAY(struct comm_identity) comms; // parents first; all but MPI_COMM_SELF
     ARRAY(int32_t) members;
 };
 
-// Both take the process's folder. They return NULL, or what went wrong.
-const char *identity_write(const struct identity *identity, const char *folder);
+// Both take the process's folder. They return NULL, or what went wrong. The archive in it must
+// be closed before the identity is written.
+const char *identity_write(struct identity *identity, const char *folder);
 const char *identity_read(struct identity *identity, const char *folder);
 void identity_free(struct identity *identity);

@@ -13,6 +13,7 @@ libcommon_a_SOURCES = \
 	src/common/message.c src/common/message.h \
 	src/common/progress.c src/common/progress.h \
 	src/common/records.h \
+	src/common/seal.c src/common/seal.h \
 	src/common/settings.c src/common/settings.h \
 	src/common/settings_table.c \
 	src/common/text.c src/common/text.h \
