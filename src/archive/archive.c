@@ -4,12 +4,14 @@
 #include "common/memory.h"
 #include "common/trace_names.h"
 
+#include <setjmp.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 static _Thread_local char first_error[512];
 static _Thread_local bool has_error;
+static _Thread_local jmp_buf *guard;
 
 __attribute__((format(printf, 6, 0))) static OTF2_ErrorCode
 keep_error(void *unused, const char *file, uint64_t line, const char *function, OTF2_ErrorCode code,
@@ -23,6 +25,8 @@ keep_error(void *unused, const char *file, uint64_t line, const char *function, 
     if (format)
         vsnprintf(detail, sizeof detail, format, arguments);
     snprintf(first_error, sizeof first_error, "%s (%s)", OTF2_Error_GetDescription(code), detail);
+    if (guard)
+        longjmp(*guard, 1);
     return code;
 }
 
@@ -36,6 +40,17 @@ const char *archive_error(void)
     const char *error = has_error ? first_error : NULL;
     has_error = false;
     return error;
+}
+
+const char *archive_guard(void (*work)(void *argument), void *argument)
+{
+    jmp_buf here, *outer = guard;
+    has_error = false;
+    guard = &here;
+    if (!setjmp(here))
+        work(argument);
+    guard = outer;
+    return archive_error();
 }
 
 struct chunk {

@@ -3,6 +3,9 @@
 void counters_start_process(void)
 {
 }
+void counters_start_rank(struct thread *thread)
+{
+}
 void counters_end_process(void)
 {
 }

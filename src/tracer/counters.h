@@ -5,6 +5,8 @@
 #include "tracer/thread.h"
 
 void counters_start_process(void);
+// In MPI_Init, once the rank is known.
+void counters_start_rank(struct thread *thread);
 // Other threads may still be running.
 void counters_end_process(void);
 // In the child of a fork, which may start anew. Every struct thread is already wiped.

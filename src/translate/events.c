@@ -174,12 +174,11 @@ static void add_locations(struct pass *pass)
         mark_partial(pass->translator, LOST_REASON);
 }
 
-static const char *take_all(struct pass *pass)
+static void take_all(struct pass *pass)
 {
     struct translator *translator = pass->translator;
     uint64_t stop = translator->header->stopped_at ? translator->header->stopped_at : UINT64_MAX;
     uint64_t latest = 0;
-    const char *error = NULL;
     for (const struct record *record;
          (record = reader_current(&pass->reader)) && record->time <= stop;
          reader_advance(&pass->reader)) {
@@ -189,12 +188,9 @@ static const char *take_all(struct pass *pass)
         else
             take_fact(pass, NULL, record);
         latest = record->time > latest ? record->time : latest;
-        if (unlikely(record->kind == RECORD_EPOCH) && (error = archive_error()))
-            break;
     }
     if (latest > translator->identity.fixed.last_tick)
         translator->identity.fixed.last_tick = latest;
-    return error;
 }
 
 // When the record ends: what was still open is known to have lasted until then.
@@ -256,7 +252,7 @@ static void describe_process(struct pass *pass)
         OTF2_TYPE_DOUBLE, cost);
 }
 
-const char *events_translate(struct translator *translator, int descriptor)
+void events_translate(struct translator *translator, int descriptor)
 {
     const struct journal_header *header = translator->header;
     struct pass pass = {.translator = translator, .last_sample = header->first_sample};
@@ -273,7 +269,7 @@ const char *events_translate(struct translator *translator, int descriptor)
                                 header->first_sample.ticks,
                                 define_string(translator, header->process.program), 0, NULL);
 
-    const char *error = take_all(&pass);
+    take_all(&pass);
 
     end_locations(translator);
     locations_define(translator);
@@ -289,5 +285,4 @@ const char *events_translate(struct translator *translator, int descriptor)
     free(pass.lane_locations);
     reader_close(&pass.reader);
     OTF2_AttributeList_Delete(translator->attributes);
-    return error;
 }

@@ -4,5 +4,5 @@
 #include "translate/translator.h"
 
 // Writes every event and definition to translator->archive, and fills in translator->identity.
-// Returns NULL, or OTF2's error.
-const char *events_translate(struct translator *translator, int descriptor);
+// It checks no OTF2 call, so it must run under archive_guard.
+void events_translate(struct translator *translator, int descriptor);

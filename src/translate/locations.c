@@ -17,8 +17,6 @@ struct location *location_add(struct translator *translator)
         .name = id ? format_text("Thread %zu", id) : format_text("Main thread"),
         .last_time = translator->identity.fixed.first_tick,
     };
-    if (!location->writer)
-        out_of_memory();
     ARRAY_ADD(translator->locations, location);
     return location;
 }
@@ -51,16 +49,21 @@ void location_end_gap(struct location *location, uint64_t time)
 
 void locations_define(struct translator *translator)
 {
+    OTF2_Archive_OpenDefFiles(translator->archive);
     ARRAY_EACH (entry, translator->locations) {
         struct location *location = *entry;
         uint64_t events = 0;
         OTF2_EvtWriter_GetNumberOfEvents(location->writer, &events);
         OTF2_Archive_CloseEvtWriter(translator->archive, location->writer);
         location->writer = NULL;
+        // Readers complain if a location has no file of its own definitions, even an empty one.
+        OTF2_Archive_CloseDefWriter(translator->archive,
+                                    OTF2_Archive_GetDefWriter(translator->archive, location->id));
         OTF2_GlobalDefWriter_WriteLocation(translator->writer, location->id,
                                            define_string(translator, location->name),
                                            location->type, events, PROCESS_GROUP);
     }
+    OTF2_Archive_CloseDefFiles(translator->archive);
 }
 
 void locations_free(struct translator *translator)

@@ -27,7 +27,7 @@ static void remove_matching(int parent, const char *name, const char *pattern)
         if (fnmatch(pattern, entry->d_name, FNM_EXTMATCH) == 0)
             unlinkat(descriptor, entry->d_name, 0);
         else if (parent == AT_FDCWD && strcmp(entry->d_name, PROCESS_ARCHIVE) == 0)
-            remove_matching(descriptor, entry->d_name, "+([0-9]).evt");
+            remove_matching(descriptor, entry->d_name, "+([0-9]).@(evt|def)");
     }
     if (folder)
         closedir(folder);
@@ -56,30 +56,36 @@ static void describe_end(struct translator *translator, bool live)
         *end = PROCESS_FINISHED;
 }
 
-static bool write_archive(int descriptor, const struct journal_header *header, bool live,
-                          const char *folder, char problem[MESSAGE_MAX])
+struct job {
+    struct translator translator;
+    int descriptor;
+    const char *folder;
+};
+
+static void write_archive(void *argument)
 {
-    struct translator translator = {.header = header, .identity.fixed.process = header->process};
-    describe_end(&translator, live);
-    archive_error();
-    if (mkdir(folder, 0777) != 0)
-        return fail(problem, strerror(errno));
-    translator.archive = archive_create(folder, PROCESS_ARCHIVE, DEFINITION_CHUNK_BYTES);
-    const char *error = NULL;
-    if (translator.archive && !OTF2_Archive_OpenEvtFiles(translator.archive) &&
-        (translator.writer = OTF2_Archive_GetGlobalDefWriter(translator.archive))) {
-        OTF2_Archive_SetBoolProperty(translator.archive, ANCHOR_ONE_PROCESS, true, true);
-        if ((error = events_translate(&translator, descriptor)))
-            fail(problem, error);
-        OTF2_Archive_CloseEvtFiles(translator.archive);
-    }
-    if (translator.archive)
-        OTF2_Archive_Close(translator.archive);
-    if (!error &&
-        ((error = archive_error()) || (error = identity_write(&translator.identity, folder))))
-        fail(problem, error);
-    identity_free(&translator.identity);
-    return !error;
+    struct job *job = argument;
+    struct translator *translator = &job->translator;
+    translator->archive = archive_create(job->folder, PROCESS_ARCHIVE, DEFINITION_CHUNK_BYTES);
+    OTF2_Archive_SetBoolProperty(translator->archive, ANCHOR_ONE_PROCESS, true, true);
+    OTF2_Archive_OpenEvtFiles(translator->archive);
+    translator->writer = OTF2_Archive_GetGlobalDefWriter(translator->archive);
+    events_translate(translator, job->descriptor);
+    OTF2_Archive_CloseEvtFiles(translator->archive);
+    OTF2_Archive_Close(translator->archive);
+}
+
+static bool write_folder(int descriptor, const struct journal_header *header, bool live,
+                         const char *folder, char problem[MESSAGE_MAX])
+{
+    struct job job = {
+        {.header = header, .identity.fixed.process = header->process}, descriptor, folder};
+    describe_end(&job.translator, live);
+    const char *error = mkdir(folder, 0777) ? strerror(errno) : archive_guard(write_archive, &job);
+    if (!error)
+        error = identity_write(&job.translator.identity, folder);
+    identity_free(&job.translator.identity);
+    return !error || fail(problem, error);
 }
 
 struct paths {
@@ -98,13 +104,12 @@ static enum translation translate_locked(int descriptor, const char *journal,
         return TRANSLATION_FAILED;
 
     remove_process_folder(paths->unfinished);
-    bool written = write_archive(descriptor, &header, live, paths->unfinished, problem);
+    bool written = write_folder(descriptor, &header, live, paths->unfinished, problem);
     if (written) {
         // An earlier translation may have died before it removed the journal.
-        remove_process_folder(paths->snapshot);
-        remove_process_folder(paths->finished);
-        written = rename(paths->unfinished, live ? paths->snapshot : paths->finished) == 0 ||
-                  fail(problem, strerror(errno));
+        const char *result = live ? paths->snapshot : paths->finished;
+        remove_process_folder(result);
+        written = rename(paths->unfinished, result) == 0 || fail(problem, strerror(errno));
     }
     if (!written) {
         remove_process_folder(paths->unfinished);
