@@ -1,0 +1,89 @@
+#include "analysis/words.h"
+
+#include "common/memory.h"
+#include "common/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct words as_integer(uint64_t count)
+{
+    struct words words;
+    char digits[24], *end = words.text;
+    int left = snprintf(digits, sizeof digits, "%" PRIu64, count);
+    for (const char *digit = digits; left--; digit++) {
+        *end++ = *digit;
+        if (left && left % 3 == 0)
+            *end++ = ',';
+    }
+    *end = '\0';
+    return words;
+}
+
+struct words as_count(uint64_t count, const char *noun)
+{
+    struct words words = as_integer(count);
+    size_t length = strlen(words.text);
+    const char *plural = count == 1 ? "" : noun[strlen(noun) - 1] == 's' ? "es" : "s";
+    snprintf(words.text + length, sizeof words.text - length, " %s%s", noun, plural);
+    return words;
+}
+
+// Three digits, in the first of the UNITS, each 1000 times the one before, that fits.
+static struct words scaled(double value, const char *const *units)
+{
+    const char *const *first = units;
+    for (; fabs(value) >= 999.5 && units[1]; units++)
+        value /= 1000;
+    double size = fabs(value);
+    int decimals = size >= 99.95 || (units == first && value == floor(value)) ? 0
+                   : size >= 9.995                                            ? 1
+                                                                              : 2;
+    struct words words;
+    if (size && (size < 0.1 || size > 1e15))
+        snprintf(words.text, sizeof words.text, "%.3g%s", value, *units);
+    else
+        snprintf(words.text, sizeof words.text, "%.*f%s", decimals, value, *units);
+    return words;
+}
+
+struct words as_seconds(double seconds)
+{
+    if (seconds == 0)
+        return (struct words){"0 s"};
+    return scaled(round(seconds * 1e9), (const char *const[]){" ns", " us", " ms", " s", NULL});
+}
+
+struct words as_bytes(double bytes)
+{
+    return scaled(round(bytes), (const char *const[]){" B", " kB", " MB", " GB", " TB", NULL});
+}
+
+struct words as_amount(double amount)
+{
+    return scaled(amount, (const char *const[]){"", " k", " M", " G", " T", " P", NULL});
+}
+
+struct words as_percent(double share)
+{
+    struct words words;
+    snprintf(words.text, sizeof words.text, "%.*f%%", share && fabs(share) < 0.0995, 100 * share);
+    return words;
+}
+
+void print_line(const char *format, ...)
+{
+    char *line;
+    va_list arguments;
+    va_start(arguments, format);
+    if (vasprintf(&line, format, arguments) < 0)
+        out_of_memory();
+    va_end(arguments);
+    text_make_printable(line);
+    puts(line);
+    free(line);
+}
