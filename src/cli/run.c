@@ -1,3 +1,259 @@
 #include "cli/commands.h"
+#include "cli/options.h"
+#include "cli/run_child.h"
+#include "cli/run_ranks.h"
+#include "cli/summary.h"
+#include "common/clock.h"
+#include "common/files.h"
+#include "common/layout.h"
+#include "common/settings.h"
+#include "merge/merge.h"
+#include "merge/run_folder.h"
 
-const struct command run_command = {.name = "(run)"};
+#include <errno.h>
+#include <inttypes.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+#define LIBRARY "libranktrace.so"
+enum { EXIT_CANNOT_EXECUTE = 126, EXIT_NOT_FOUND = 127 };
+
+static struct {
+    bool is_rank;
+    struct launch launch;
+    char *folder; // as the user knows it
+    char *name;
+    char run_folder[PATH_MAX];
+} session;
+
+// Inside a launcher every rank has the same complaint, and the launcher stops the others when the
+// first gives up. So the others give rank 0 a moment to say it.
+static void complain(const char *problem)
+{
+    if (!session.is_rank || session.launch.rank == 0)
+        say("%s", problem);
+}
+
+static int refuse(int status)
+{
+    if (session.is_rank && session.launch.rank != 0)
+        sleep(1);
+    return status;
+}
+
+static char *help_of(const struct setting_row *row)
+{
+    if (*row->fallback)
+        return format_text("%s [%s, default %s]", row->help, row->variable, row->fallback);
+    return format_text("%s [%s]", row->help, row->variable);
+}
+
+// Each option sets its variable. Returns the command, or NULL.
+static char **take_options(int count, char **arguments)
+{
+    struct option_row rows[SETTING_COUNT];
+    const char *values[SETTING_COUNT] = {0};
+    struct usage usage = {
+        .operands = "[OPTIONS] -- COMMAND [ARGUMENT...]",
+        .description =
+            "Traces COMMAND, which may be a launcher or a plain program, merges the trace, "
+            "and exits as COMMAND did. It also works inside a launcher:\n\n"
+            "  ranktrace run -e PAPI_TOT_CYC -- mpirun -n 4 ./app\n"
+            "  srun ranktrace run -- ./app\n\n"
+            "Each option sets the variable named with it.",
+        .options = rows,
+        .fewest_operands = 1,
+        .most_operands = INT_MAX,
+        .ends_at_first_operand = true};
+    for (enum setting setting = 0; setting < SETTING_COUNT; setting++) {
+        const struct setting_row *row = &setting_table[setting];
+        if (row->option)
+            rows[usage.option_count++] = (struct option_row){row->option, row->letter, row->form,
+                                                             help_of(row), &values[setting]};
+    }
+    char **command = arguments + options_parse(&usage, count, arguments);
+    for (size_t i = 0; i < usage.option_count; i++)
+        free((char *)rows[i].help);
+    for (enum setting setting = 0; setting < SETTING_COUNT; setting++)
+        if (values[setting])
+            setenv(setting_table[setting].variable, values[setting], true);
+    return command;
+}
+
+static char *text_of(const struct settings *settings, enum setting setting)
+{
+    return format_text("%.*s", SPAN_ARGUMENTS(settings->of[setting].text));
+}
+
+static char *fresh_name(void)
+{
+    char date[32];
+    struct tm now;
+    uint32_t random = 0;
+    strftime(date, sizeof date, "%Y%m%d-%H%M%S", localtime_r(&(time_t){time(NULL)}, &now));
+    getentropy(&random, sizeof random);
+    return format_text("%s-%08" PRIx32, date, random);
+}
+
+static void name_run(const struct settings *settings)
+{
+    if (settings->of[SETTING_RUN].text.length)
+        session.name = text_of(settings, SETTING_RUN);
+    else if (session.is_rank) // as the tracer names it, also in ranks without a wrapper
+        session.name = format_text("%016" PRIx64, session.launch.job_key);
+    else
+        session.name = fresh_name();
+    if (!session.is_rank)
+        setenv(setting_table[SETTING_RUN].variable, session.name, true);
+}
+
+// The command may change its directory before it starts the ranks.
+static bool make_absolute(const struct settings *settings, enum setting setting)
+{
+    char absolute[PATH_MAX], *path = text_of(settings, setting);
+    // A library without a slash is one for the loader to find.
+    bool is_path = setting == SETTING_PAPI_LIBRARY ? strchr(path, '/') != NULL : *path != '\0';
+    bool made = !is_path || (path_make_absolute(absolute, path) &&
+                             setenv(setting_table[setting].variable, absolute, true) == 0);
+    if (!made)
+        say("cannot use %s: %m", path);
+    free(path);
+    return made;
+}
+
+static void prepend(const char *variable, const char *item)
+{
+    const char *rest = getenv(variable);
+    char *list = format_text("%s%s%s", item, rest && *rest ? ":" : "", rest ? rest : "");
+    setenv(variable, list, true);
+    free(list);
+}
+
+// Another copy of the tracer would record every call again, so it is taken out.
+static void drop_preloaded_tracer(void)
+{
+    struct span list = span_of(getenv("LD_PRELOAD") ? getenv("LD_PRELOAD") : ""), item;
+    char *kept = allocate(list.length + 1, 1), *end = kept;
+    while (span_next_item(&list, ": ", &item)) {
+        char *path = format_text("%.*s", SPAN_ARGUMENTS(item));
+        if (strcmp(basename(path), LIBRARY) != 0)
+            end += sprintf(end, "%s%.*s", end == kept ? "" : ":", SPAN_ARGUMENTS(item));
+        free(path);
+    }
+    setenv("LD_PRELOAD", kept, true);
+    free(kept);
+}
+
+static bool preload(void)
+{
+    char library[PATH_MAX];
+    if (!find_installed(library, "lib", LIBDIR, LIBRARY)) {
+        say("cannot find %s: %m", library);
+        return false;
+    }
+    if (strchr(library, ':')) {
+        say("cannot preload %s: the loader takes no path with a colon", library);
+        return false;
+    }
+    // The loader splits LD_PRELOAD at spaces, but not its search path.
+    bool has_space = strchr(library, ' ');
+    drop_preloaded_tracer();
+    // After the user's own, because a sanitizer's library insists on being first.
+    const char *others = getenv("LD_PRELOAD");
+    char *list = format_text("%s%s%s", others, *others ? ":" : "", has_space ? LIBRARY : library);
+    setenv("LD_PRELOAD", list, true);
+    free(list);
+    if (has_space)
+        prepend("LD_LIBRARY_PATH", dirname(library));
+    return true;
+}
+
+static bool make_run_folder(void)
+{
+    bool marks = !session.is_rank || session.launch.rank == 0;
+    if (path_format(session.run_folder, "%s/" RUN_PREFIX "%s", session.folder, session.name) &&
+        (marks ? run_mark_started(session.run_folder) : make_folders(session.run_folder)))
+        return true;
+    char problem[MESSAGE_MAX];
+    snprintf(problem, sizeof problem, "cannot write to %s: %m", session.folder);
+    complain(problem);
+    return false;
+}
+
+static bool prepare(void)
+{
+    struct settings settings;
+    if (settings_load(&settings, complain))
+        return false;
+    char *typed = text_of(&settings, SETTING_DIR);
+    session.folder = merge_folder_name(typed);
+    free(typed);
+    name_run(&settings);
+    return make_absolute(&settings, SETTING_DIR) && make_absolute(&settings, SETTING_JOURNAL_DIR) &&
+           make_absolute(&settings, SETTING_PAPI_LIBRARY) && preload() && make_run_folder();
+}
+
+static void finish(void)
+{
+    merge_gather_journals(session.folder, session.name);
+    char *anchor = merge_folder(
+        &(struct merge_request){session.folder, session.name, .detail = MERGE_AFTER_RUN});
+    if (anchor)
+        report_print_summary(anchor, merge_is_newest(session.folder, anchor) ? session.folder
+                                                                             : session.run_folder);
+    else
+        run_unmark_if_empty(session.run_folder);
+    free(anchor);
+}
+
+static int cannot_start(const char *program)
+{
+    int status = errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE;
+    say("cannot run %s: %m", program);
+    if (!session.is_rank)
+        run_unmark_if_empty(session.run_folder);
+    return status;
+}
+
+static int run_as_rank(char **command)
+{
+    struct watcher watcher;
+    if (!watcher_start(&watcher, session.run_folder, &session.launch, finish)) {
+        say("cannot write to %s: %m", session.run_folder);
+        return EXIT_FAILURE;
+    }
+    pid_t child = child_start(command);
+    if (child < 0)
+        return cannot_start(command[0]);
+    watcher_follow(&watcher, child);
+    int status = child_wait(child);
+    watcher_wait(&watcher);
+    return child_pass_on_end(status);
+}
+
+static int run_job(char **command)
+{
+    pid_t child = child_start(command);
+    int cause = errno, status = child < 0 ? 0 : child_wait(child);
+    errno = cause;
+    if (child < 0)
+        return cannot_start(command[0]);
+    child_release_signals();
+    finish();
+    return child_pass_on_end(status);
+}
+
+static int run(int count, char **arguments)
+{
+    session.is_rank = launcher_describe(&session.launch);
+    char **command = take_options(count, arguments);
+    if (!prepare())
+        return refuse(EXIT_USAGE);
+    return session.is_rank ? run_as_rank(command) : run_job(command);
+}
+
+const struct command run_command = {"run", "Trace a command, merge, and summarise", run};

@@ -1,3 +1,31 @@
 noinst_LIBRARIES += libmerge.a
-libmerge_a_SOURCES = src/merge/merge.c src/merge/merge.h
-CLI_RUN_FILES =
+libmerge_a_SOURCES = \
+	src/merge/catalogue.c src/merge/catalogue.h \
+	src/merge/clock_fit.c src/merge/clock_fit.h \
+	src/merge/clocks.c \
+	src/merge/communicators.c src/merge/communicators.h \
+	src/merge/definitions.c src/merge/definitions.h \
+	src/merge/definitions_read.c \
+	src/merge/definitions_write.c \
+	src/merge/each.h \
+	src/merge/file_moves.c src/merge/file_moves.h \
+	src/merge/findings.c src/merge/findings.h \
+	src/merge/job.c src/merge/job.h \
+	src/merge/load.c \
+	src/merge/mailbox.c src/merge/mailbox.h \
+	src/merge/merge.c src/merge/merge.h \
+	src/merge/merge_run.c src/merge/merge_run.h \
+	src/merge/packet.c src/merge/packet.h \
+	src/merge/places.c src/merge/places.h \
+	src/merge/recover.c \
+	src/merge/roster.c \
+	src/merge/run_folder.c src/merge/run_folder.h \
+	src/merge/second_writer.c src/merge/second_writer.h \
+	src/merge/staging.c \
+	src/merge/team.c src/merge/team.h \
+	src/merge/unify.c \
+	src/merge/write.c
+
+CLI_RUN_FILES = \
+	src/cli/run_child.c src/cli/run_child.h \
+	src/cli/run_ranks.c src/cli/run_ranks.h

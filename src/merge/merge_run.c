@@ -1,0 +1,74 @@
+// The steps of merging one run.
+#include "merge/merge_run.h"
+
+#include "merge/file_moves.h"
+#include "merge/findings.h"
+#include "merge/job.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+static bool list_processes(struct job *job)
+{
+    process_list found = recover_processes(job->run, job->run);
+    roster_inspect(job, &found);
+    char *earlier = roster_set_aside_earlier_job(job, &found);
+    if (earlier) {
+        merge_run(earlier, MERGE_QUIET, false);
+        free(earlier);
+        job->was_split = true;
+        processes_free(&found);
+        roster_inspect(job, &found);
+    }
+    return roster_number(job, &found) && !*job->problem;
+}
+
+static bool has_something_to_merge(struct job *job)
+{
+    if (job->stamp.processes)
+        return true;
+    ARRAY_EACH (process, job->processes)
+        if (process->problem)
+            ARRAY_ADD(job->strays,
+                      (struct process){.name = format_text("%s", process->name),
+                                       .problem = format_text("%s", process->problem)});
+    if (!job->strays.count)
+        return job_fail(job, "no process has left anything in it");
+    return job_fail(job, "no process can be read: %s, for one, because %s", job->strays.items->name,
+                    job->strays.items->problem);
+}
+
+static bool merge_locked(struct job *job)
+{
+    staging_remove_all(job->run);
+    if (!list_processes(job))
+        return false;
+    unify_definitions(job);
+    bool merged = has_something_to_merge(job) && staging_create(job) && fit_clocks(job) &&
+                  write_archive(job) && staging_publish(job);
+    staging_remove_all(job->run);
+    return merged;
+}
+
+bool merge_run(const char *run, enum merge_detail detail, bool only_if_needed)
+{
+    char *absolute = realpath(run, NULL);
+    int lock = absolute ? open_locked(absolute, LOCK_FILE) : -1;
+    if (lock < 0) {
+        say("cannot merge %s: %m", run);
+        free(absolute);
+        return false;
+    }
+    struct job job = {.run = absolute};
+    // Whoever held the lock may have done the work.
+    bool is_needed = !only_if_needed || run_examine(absolute).needs_merge;
+    bool merged = !is_needed || merge_locked(&job);
+    if (!merged)
+        say("cannot merge %s: %s", run, job.problem);
+    else if (is_needed)
+        findings_tell(&job, detail);
+    job_free(&job);
+    close(lock);
+    free(absolute);
+    return merged;
+}
