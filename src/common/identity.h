@@ -17,6 +17,11 @@ enum { WORLD_SIZE_MAX = 1 << 24 };
 // A process stores all members of a group up to this size, and only the first of a larger one.
 enum { LISTED_MEMBERS_MAX = 64 };
 
+static inline uint32_t listed_members(uint32_t group_size)
+{
+    return group_size <= LISTED_MEMBERS_MAX ? group_size : 1;
+}
+
 enum process_end {
     PROCESS_FINISHED,  // it exited, and everything up to then is recorded
     PROCESS_CUT_SHORT, // it died

@@ -174,6 +174,11 @@ void journal_set_flag(struct journal *journal, enum journal_flag flag)
     __atomic_fetch_or(&journal->header->flags, flag, __ATOMIC_RELEASE);
 }
 
+void journal_clear_flag(struct journal *journal, enum journal_flag flag)
+{
+    __atomic_fetch_and(&journal->header->flags, ~(uint32_t)flag, __ATOMIC_RELEASE);
+}
+
 void journal_finish(struct journal *journal)
 {
     journal->header->last_sample = clock_take_sample(journal->header->process.clock_kind);

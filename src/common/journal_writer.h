@@ -54,6 +54,7 @@ bool journal_create(struct journal *journal, const char *folder,
 // Marks the place and the reason. Every lane then drops what it is given.
 void journal_stop(struct journal *journal, const char *reason);
 void journal_set_flag(struct journal *journal, enum journal_flag flag);
+void journal_clear_flag(struct journal *journal, enum journal_flag flag);
 // Marks the process as exited.
 void journal_finish(struct journal *journal);
 // Lets go of the file, once every lane is released.

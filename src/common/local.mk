@@ -11,6 +11,7 @@ libcommon_a_SOURCES = \
 	src/common/layout.h \
 	src/common/memory.c src/common/memory.h \
 	src/common/message.c src/common/message.h \
+	src/common/mpi_records.h \
 	src/common/progress.c src/common/progress.h \
 	src/common/records.h \
 	src/common/seal.c src/common/seal.h \

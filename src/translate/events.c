@@ -210,7 +210,6 @@ static void end_locations(struct translator *translator)
     uint64_t end = end_time(translator);
     ARRAY_EACH (location, translator->locations)
         break_off(*location, end);
-    mpi_end(translator);
     ARRAY_EACH (location, translator->locations) {
         if (header->stopped_at)
             location_begin_gap(*location, end, header->stop_reason);

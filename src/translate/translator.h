@@ -5,7 +5,7 @@
 #include "common/identity.h"
 #include "translate/reader.h"
 
-enum { HOST_NODE = 1, PROCESS_GROUP = 0 };
+enum { ROOT_NODE = 0, HOST_NODE = 1, PROCESS_GROUP = 0 };
 
 struct frame {
     OTF2_RegionRef region; // undefined if the call is hidden

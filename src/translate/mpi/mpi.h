@@ -19,7 +19,5 @@ void mpi_cut_short(struct location *location, uint64_t time);
 // Completions may have been lost, so no handle of a request can be trusted.
 void mpi_forget_requests(struct translator *translator);
 
-// Writes the events that are still owed.
-void mpi_end(struct translator *translator);
 // After the locations are defined: writes the definitions that refer to them, and frees all.
 void mpi_finish(struct translator *translator);
