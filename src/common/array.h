@@ -26,7 +26,7 @@ static inline void *array_with_room(void *items, size_t count, size_t *capacity,
 
 // NOLINTBEGIN(bugprone-macro-parentheses): ITEM is a declarator
 #define ARRAY_EACH(item, array)                                                                    \
-    for (__typeof__((array).items) item = (array).items;                                           \
+    for (__typeof__(&*(array).items) item = (array).items;                                         \
          item && item < (array).items + (array).count; item++)
 // NOLINTEND(bugprone-macro-parentheses)
 

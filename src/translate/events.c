@@ -251,7 +251,7 @@ static void describe_process(struct pass *pass)
         OTF2_TYPE_DOUBLE, cost);
 }
 
-void events_translate(struct translator *translator, int descriptor)
+void events_translate(struct translator *translator)
 {
     const struct journal_header *header = translator->header;
     struct pass pass = {.translator = translator, .last_sample = header->first_sample};
@@ -259,7 +259,7 @@ void events_translate(struct translator *translator, int descriptor)
     translator->identity.fixed.last_tick = header->first_sample.ticks;
     ARRAY_ADD(translator->identity.clock, header->first_sample);
     translator->attributes = OTF2_AttributeList_New();
-    reader_open(&pass.reader, descriptor, header);
+    reader_open(&pass.reader, translator->descriptor, header);
     definitions_begin(translator);
     symbols_begin(translator);
     mpi_begin(translator);

@@ -5,4 +5,4 @@
 
 // Writes every event and definition to translator->archive, and fills in translator->identity.
 // It checks no OTF2 call, so it must run under archive_guard.
-void events_translate(struct translator *translator, int descriptor);
+void events_translate(struct translator *translator);

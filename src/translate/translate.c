@@ -58,7 +58,6 @@ static void describe_end(struct translator *translator, bool live)
 
 struct job {
     struct translator translator;
-    int descriptor;
     const char *folder;
 };
 
@@ -70,7 +69,7 @@ static void write_archive(void *argument)
     OTF2_Archive_SetBoolProperty(translator->archive, ANCHOR_ONE_PROCESS, true, true);
     OTF2_Archive_OpenEvtFiles(translator->archive);
     translator->writer = OTF2_Archive_GetGlobalDefWriter(translator->archive);
-    events_translate(translator, job->descriptor);
+    events_translate(translator);
     OTF2_Archive_CloseEvtFiles(translator->archive);
     OTF2_Archive_Close(translator->archive);
 }
@@ -79,7 +78,8 @@ static bool write_folder(int descriptor, const struct journal_header *header, bo
                          const char *folder, char problem[MESSAGE_MAX])
 {
     struct job job = {
-        {.header = header, .identity.fixed.process = header->process}, descriptor, folder};
+        {.header = header, .descriptor = descriptor, .identity.fixed.process = header->process},
+        folder};
     describe_end(&job.translator, live);
     const char *error = mkdir(folder, 0777) ? strerror(errno) : archive_guard(write_archive, &job);
     if (!error)

@@ -31,6 +31,7 @@ struct location {
 
 struct translator {
     const struct journal_header *header;
+    int descriptor; // of the journal
     OTF2_Archive *archive;
     OTF2_GlobalDefWriter *writer;
     OTF2_AttributeList *attributes; // for the next event, whose writing empties it
