@@ -32,7 +32,7 @@ static bool begin_record(struct thread *thread, const struct poll *poll, uint64_
     // It is built beyond the ENTER, which must stay whole until we know that it can go.
     struct polls_record *record = (void *)(lane->window->words + lane_used(lane) + 1);
     memset(record, 0, words * sizeof(uint64_t));
-    if (thread->counters && !counters_add_poll(thread, now, record->counter_sums))
+    if (thread->counters && !counters_add_poll(thread, poll->entered, now, record->counter_sums))
         return false;
     record->head = poll->head;
     add_to(record, poll, now);
@@ -55,7 +55,7 @@ static bool fold(struct thread *thread, const struct poll *poll, uint64_t now)
     struct polls_record *record = open_record(run, &poll->head);
     if (!record)
         return begin_record(thread, poll, now);
-    if (thread->counters && !counters_add_poll(thread, now, record->counter_sums))
+    if (thread->counters && !counters_add_poll(thread, poll->entered, now, record->counter_sums))
         return false;
     lane_publish(&thread->lane, poll->before_enter.position);
     add_to(record, poll, now);
@@ -76,9 +76,7 @@ void poll_leave_empty(struct thread *thread, const struct poll *poll, bool bysta
         lane->window->position != poll->after_enter || now < poll->entered ||
         !fold(thread, poll, now)) {
         run->open = 0;
-        if (thread->counters)
-            counters_record(thread, now);
-        lane_append(lane, now, RECORD_LEAVE, NULL, 0);
+        lane_append(lane, counters_record(thread, now), RECORD_LEAVE, NULL, 0);
     }
     run->end = lane_mark(lane).position;
 }

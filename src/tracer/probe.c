@@ -19,6 +19,7 @@ uint64_t probe_measure(struct thread *thread)
         least = ticks < least ? ticks : least;
         if (lane_can_return(&thread->lane, mark))
             lane_publish(&thread->lane, mark.position);
+        counters_taken_back(thread);
     }
     return least == UINT64_MAX ? 0 : least;
 }

@@ -34,10 +34,7 @@ ALWAYS_INLINE void probe_end(struct thread *thread)
 // Reads the clock and the counters, for the ENTER or LEAVE that follows.
 ALWAYS_INLINE uint64_t probe_stamp(struct thread *thread)
 {
-    uint64_t now = ticks_now();
-    if (thread->counters)
-        counters_record(thread, now);
-    return now;
+    return counters_record(thread, ticks_now());
 }
 
 // CALL starts with a struct call_head. Returns the time.

@@ -115,6 +115,7 @@ static bool innermost_has_operation(const struct location *location)
 void calls_cut_short(struct location *location, uint64_t time)
 {
     location->frames_dropped = 0;
+    metrics_hold(location);
     while (location->stack.count) {
         if (innermost_has_operation(location))
             mpi_cut_short(location, time);
@@ -159,6 +160,7 @@ void calls_take_polls(struct location *location, const struct record *record)
                   (OTF2_AttributeValue){.uint64 = polls.calls});
     add_attribute(translator, ATTRIBUTE_SPAN, OTF2_TYPE_UINT64,
                   (OTF2_AttributeValue){.uint64 = span});
+    metrics_hold(location);
     call_enter(location, record->time, region, polls.head.site);
     uint32_t skip = WORDS_OF(polls);
     if (location->metrics && record->words > skip)

@@ -1,0 +1,31 @@
+// The counters that a journal names, and their OTF2 definitions.
+#pragma once
+
+#include "common/counter_records.h"
+#include "translate/translator.h"
+
+// OTF2 counts the members of a class in one byte.
+enum { CLASS_MEMBERS_MAX = 255 };
+
+struct shape {
+    uint32_t set, set_count;
+    bool is_host;
+    double ns_per_tick;
+    // One entry for each counter.
+    ARRAY(OTF2_MetricMemberRef) members;
+    ARRAY(OTF2_Type) types;
+    ARRAY(uint32_t) flags;
+    // What events refer to, one for each CLASS_MEMBERS_MAX counters. Empty until it is used.
+    ARRAY(OTF2_MetricRef) metrics;
+};
+
+struct metrics {
+    ARRAY(struct shape *) shapes; // by the journal's number
+    ARRAY(struct shape *) used;   // in the order of their references
+    struct location *host;
+};
+
+void shapes_take_counter(struct translator *translator, const struct record *record);
+// Returns NULL if the journal has not defined it. From now on it takes no more counters.
+const struct shape *shape_use(struct translator *translator, uint32_t number);
+void shapes_define_and_free(struct translator *translator);
