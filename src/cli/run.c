@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/run_child.h"
+#include "cli/run_environment.h"
 #include "cli/run_ranks.h"
 #include "cli/summary.h"
 #include "common/clock.h"
@@ -12,14 +13,12 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
 #include <unistd.h>
 
-#define LIBRARY "libranktrace.so"
 enum { EXIT_CANNOT_EXECUTE = 126, EXIT_NOT_FOUND = 127 };
 
 static struct {
@@ -30,14 +29,14 @@ static struct {
     char run_folder[PATH_MAX];
 } session;
 
-// Inside a launcher every rank has the same complaint, and the launcher stops the others when the
-// first gives up. So the others give rank 0 a moment to say it.
+// Inside a launcher, every rank has the same complaint.
 static void complain(const char *problem)
 {
     if (!session.is_rank || session.launch.rank == 0)
         say("%s", problem);
 }
 
+// The launcher stops all ranks when the first gives up, so rank 0 gets a moment to speak.
 static int refuse(int status)
 {
     if (session.is_rank && session.launch.rank != 0)
@@ -125,53 +124,6 @@ static bool make_absolute(const struct settings *settings, enum setting setting)
     return made;
 }
 
-static void prepend(const char *variable, const char *item)
-{
-    const char *rest = getenv(variable);
-    char *list = format_text("%s%s%s", item, rest && *rest ? ":" : "", rest ? rest : "");
-    setenv(variable, list, true);
-    free(list);
-}
-
-// Another copy of the tracer would record every call again, so it is taken out.
-static void drop_preloaded_tracer(void)
-{
-    struct span list = span_of(getenv("LD_PRELOAD") ? getenv("LD_PRELOAD") : ""), item;
-    char *kept = allocate(list.length + 1, 1), *end = kept;
-    while (span_next_item(&list, ": ", &item)) {
-        char *path = format_text("%.*s", SPAN_ARGUMENTS(item));
-        if (strcmp(basename(path), LIBRARY) != 0)
-            end += sprintf(end, "%s%.*s", end == kept ? "" : ":", SPAN_ARGUMENTS(item));
-        free(path);
-    }
-    setenv("LD_PRELOAD", kept, true);
-    free(kept);
-}
-
-static bool preload(void)
-{
-    char library[PATH_MAX];
-    if (!find_installed(library, "lib", LIBDIR, LIBRARY)) {
-        say("cannot find %s: %m", library);
-        return false;
-    }
-    if (strchr(library, ':')) {
-        say("cannot preload %s: the loader takes no path with a colon", library);
-        return false;
-    }
-    // The loader splits LD_PRELOAD at spaces, but not its search path.
-    bool has_space = strchr(library, ' ');
-    drop_preloaded_tracer();
-    // After the user's own, because a sanitizer's library insists on being first.
-    const char *others = getenv("LD_PRELOAD");
-    char *list = format_text("%s%s%s", others, *others ? ":" : "", has_space ? LIBRARY : library);
-    setenv("LD_PRELOAD", list, true);
-    free(list);
-    if (has_space)
-        prepend("LD_LIBRARY_PATH", dirname(library));
-    return true;
-}
-
 static bool make_run_folder(void)
 {
     bool marks = !session.is_rank || session.launch.rank == 0;
@@ -194,7 +146,7 @@ static bool prepare(void)
     free(typed);
     name_run(&settings);
     return make_absolute(&settings, SETTING_DIR) && make_absolute(&settings, SETTING_JOURNAL_DIR) &&
-           make_absolute(&settings, SETTING_PAPI_LIBRARY) && preload() && make_run_folder();
+           make_absolute(&settings, SETTING_PAPI_LIBRARY) && preload_tracer() && make_run_folder();
 }
 
 static void finish(void)
@@ -214,7 +166,7 @@ static int cannot_start(const char *program)
 {
     int status = errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE;
     say("cannot run %s: %m", program);
-    if (!session.is_rank)
+    if (!session.is_rank && *session.run_folder)
         run_unmark_if_empty(session.run_folder);
     return status;
 }
@@ -237,18 +189,31 @@ static int run_as_rank(char **command)
 
 static int run_job(char **command)
 {
+    forward_settings();
     pid_t child = child_start(command);
-    int cause = errno, status = child < 0 ? 0 : child_wait(child);
-    errno = cause;
     if (child < 0)
         return cannot_start(command[0]);
+    int status = child_wait(child);
     child_release_signals();
     finish();
     return child_pass_on_end(status);
 }
 
+static int run_as_agent(char **command)
+{
+    adopt_forwarded_settings();
+    preload_tracer();
+    execvp(command[0], command);
+    // Open MPI also looks for a program in the working directory.
+    if (errno == ENOENT)
+        execv(command[0], command);
+    return cannot_start(command[0]);
+}
+
 static int run(int count, char **arguments)
 {
+    if (count > 2 && strcmp(arguments[1], AGENT_OPTION) == 0)
+        return run_as_agent(arguments + 2);
     session.is_rank = launcher_describe(&session.launch);
     char **command = take_options(count, arguments);
     if (!prepare())

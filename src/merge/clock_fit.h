@@ -1,6 +1,7 @@
 // Finds where each host's clock stands in the trace's, given moments that are known to be in order.
 #pragma once
 
+#include "merge/clock_bounds.h"
 #include "merge/job.h"
 
 // Each clock's span is cut into equal segments. At the knots between them it has a shift: the
@@ -9,7 +10,8 @@ struct clock_fit {
     size_t segments;
     double *shifts; // segments + 1 for each clock
     size_t unproven_clocks;
-    double uncertainty_ns, disorder_ns;
+    double uncertainty_ns;
+    double least_slack_ns; // how long the fastest message took
 };
 
 static inline double tick_ns(const struct host_clock *clock)
@@ -23,4 +25,10 @@ static inline uint64_t segment_ticks(const struct host_clock *clock, size_t segm
     return span ? (span + segments - 1) / segments : 1;
 }
 
-struct clock_fit clock_fit_by_wall(const struct host_clock *clocks, size_t count);
+// Gives the bounds for clocks that are cut into so many segments.
+typedef bool bounds_source(void *context, size_t segments, struct bounds *bounds);
+
+// Uses as few segments as will put all bounds in order. Without a SOURCE it goes by the wall
+// clocks. The shifts are to be freed, and are NULL if the source failed.
+struct clock_fit clock_fit(const struct host_clock *clocks, size_t count, bounds_source *source,
+                           void *context);

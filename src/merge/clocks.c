@@ -3,6 +3,8 @@
 #include "merge/job.h"
 
 #include "merge/clock_fit.h"
+#include "merge/clock_map.h"
+#include "merge/team.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -102,13 +104,67 @@ static void store_offsets(struct job *job, const struct clock_fit *fit)
                           .wall_ns = own->wall_ns + (uint64_t)llround((double)start * tick_ns(own)),
                           .unproven_clocks = fit->unproven_clocks,
                           .uncertainty_ns = fit->uncertainty_ns,
-                          .disorder_ns = fit->disorder_ns};
+                          .disorder_ns = fmax(0, -fit->least_slack_ns)};
+}
+
+struct evidence {
+    struct job *job;
+    struct bounds *bounds;
+};
+
+static void ask(void *context, size_t item, struct packet *question)
+{
+    const struct job *job = ((struct evidence *)context)->job;
+    const struct process *process = &job->processes.items[item];
+    if (!process->is_present || *job->problem)
+        return;
+    packet_put_number(question, item);
+    packet_put(question, process->routes.bytes, process->routes.length);
+    packet_put_text(question, process->name);
+    packet_put_number(question, process->locations);
+}
+
+static void hear(void *context, size_t item, struct packet answer)
+{
+    struct evidence *evidence = context;
+    const char *problem = packet_take_text(&answer);
+    if (*problem) {
+        job_fail(evidence->job, "%s, while matching the messages of %s", problem,
+                 evidence->job->processes.items[item].name);
+        return;
+    }
+    size_t count;
+    const struct bound *bounds = packet_take(&answer, sizeof *bounds, &count);
+    for (size_t i = 0; i < count; i++)
+        bounds_add(evidence->bounds, bounds[i]);
+}
+
+static bool do_for_all(struct evidence evidence, task_function *task, const char *label,
+                       size_t segments)
+{
+    struct work work = {
+        task, label,    evidence.job->processes.count, clock_map_write(evidence.job, segments), ask,
+        hear, &evidence};
+    team_do(&work);
+    free(work.shared.bytes);
+    return !*evidence.job->problem;
+}
+
+static bool match_messages(void *job, size_t segments, struct bounds *bounds)
+{
+    return do_for_all((struct evidence){job, bounds}, match_times_task, "matching", segments);
 }
 
 bool fit_clocks(struct job *job)
 {
     list_clocks(job);
-    struct clock_fit fit = clock_fit_by_wall(job->clocks.items, job->clocks.count);
+    bool reads_events = job->clocks.count > 1 && job->has_ranks;
+    if (reads_events && !do_for_all((struct evidence){job, NULL}, extract_times_task, "reading", 1))
+        return false;
+    struct clock_fit fit =
+        clock_fit(job->clocks.items, job->clocks.count, reads_events ? match_messages : NULL, job);
+    if (!fit.shifts)
+        return false;
     store_offsets(job, &fit);
     free(fit.shifts);
     return true;

@@ -2,7 +2,7 @@
 // that one piece of code can map, compare and store them all.
 #pragma once
 
-#include "merge/each.h"
+#include "common/array.h"
 
 #include <otf2/otf2.h>
 #include <stdbool.h>

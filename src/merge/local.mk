@@ -1,13 +1,17 @@
 noinst_LIBRARIES += libmerge.a
 libmerge_a_SOURCES = \
 	src/merge/catalogue.c src/merge/catalogue.h \
+	src/merge/clock_bounds.c src/merge/clock_bounds.h \
+	src/merge/clock_extract.c \
 	src/merge/clock_fit.c src/merge/clock_fit.h \
+	src/merge/clock_map.c src/merge/clock_map.h \
+	src/merge/clock_match.c \
+	src/merge/clock_solver.c src/merge/clock_solver.h \
 	src/merge/clocks.c \
 	src/merge/communicators.c src/merge/communicators.h \
 	src/merge/definitions.c src/merge/definitions.h \
 	src/merge/definitions_read.c \
 	src/merge/definitions_write.c \
-	src/merge/each.h \
 	src/merge/file_moves.c src/merge/file_moves.h \
 	src/merge/findings.c src/merge/findings.h \
 	src/merge/job.c src/merge/job.h \
@@ -15,6 +19,7 @@ libmerge_a_SOURCES = \
 	src/merge/mailbox.c src/merge/mailbox.h \
 	src/merge/merge.c src/merge/merge.h \
 	src/merge/merge_run.c src/merge/merge_run.h \
+	src/merge/moments.c src/merge/moments.h \
 	src/merge/packet.c src/merge/packet.h \
 	src/merge/places.c src/merge/places.h \
 	src/merge/recover.c \
@@ -28,4 +33,9 @@ libmerge_a_SOURCES = \
 
 CLI_RUN_FILES = \
 	src/cli/run_child.c src/cli/run_child.h \
+	src/cli/run_environment.c src/cli/run_environment.h \
 	src/cli/run_ranks.c src/cli/run_ranks.h
+
+# Tests and benchmarks.
+check_PROGRAMS += tests/unit/clock_fit_test
+tests_unit_clock_fit_test_LDADD = $(UNIT_LIBS)

@@ -7,7 +7,7 @@
 //   earlier-N/       a trace of N processes, some of which a later merge could no longer read
 #pragma once
 
-#include "merge/each.h"
+#include "common/array.h"
 
 #include <stdbool.h>
 #include <stdint.h>

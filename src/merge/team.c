@@ -12,8 +12,8 @@
 // Questions and answers are held in memory for one batch at a time.
 enum { BATCH_ITEMS = 1024, BATCH_ITEMS_MAX = 16384, THREADS_MAX = 128 };
 
-static task_function *const tasks[] = {recover_task, inspect_task, read_definitions_task,
-                                       place_events_task};
+static task_function *const tasks[] = {recover_task,       inspect_task,     read_definitions_task,
+                                       extract_times_task, match_times_task, place_events_task};
 
 static struct launch place;
 static bool has_mailbox;
