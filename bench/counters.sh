@@ -7,60 +7,52 @@ software=perf::TASK-CLOCK,perf::PAGE-FAULTS
 $MPICC -O2 -include "$BUILD/config.h" -I"$SOURCE/src" $PAPI_CFLAGS "$SOURCE/bench/counter_calls.c" \
     -o calls $PAPI_LIBS
 
-thrice() {
+row() {
+    printf '%-38s %8s %12s %7s  %s\n' "$@"
+}
+
+# compare LABEL LIST TARGET [SETTING]: TARGET is skipped, read or none.
+compare() {
+    local traced floor reads added ratio='' target=''
     for _ in 1 2 3; do
         rm -rf ranktrace-out
-        "$@"
-    done | median
+        # shellcheck disable=SC2086
+        $MPIRUN -n 1 env LD_PRELOAD="$PRELOAD" RANKTRACE_COUNTER_ERRORS=fatal \
+            RANKTRACE_COUNTERS="$2" "${@:4}" ./calls ${2//,/ }
+    done | sort -g | sed -n 2p >middle
+    read -r traced floor reads <middle
+    added=$(calculate %.1f "$traced - $untraced")
+    if [[ $reads == 0.0 ]]; then
+        reads=''
+    elif [[ $3 == skipped ]]; then
+        ratio=$(calculate %.3f "$added / $reads") target="of the reads; at most 0.1"
+    elif [[ $3 == read ]]; then
+        ratio=$(calculate %.2f "($added - $reads) / $floor") target="floors beyond them; at most 3"
+    fi
+    row "$1" "$added" "$reads" "$ratio" "$target"
 }
 
-# added LIST [SETTING...]
-added() {
-    local traced
-    traced=$(thrice "$MPIRUN" -n 1 env LD_PRELOAD="$PRELOAD" RANKTRACE_COUNTER_ERRORS=fatal \
-        RANKTRACE_COUNTERS="$1" "${@:2}" ./calls barrier)
-    calculate %.1f "$traced - $untraced"
-}
-
-papi_reads() {
-    # shellcheck disable=SC2086
-    thrice ./calls papi ${1//,/ }
-}
-
-row() {
-    printf '%-52s %8s %12s %9s  %s\n' "$@"
-}
-
-# every_read LABEL LIST [SETTING...]
-every_read() {
-    local reads ours
-    reads=$(papi_reads "$2")
-    ours=$(added "${@:2}")
-    row "$1" "$ours" "$reads" "$(calculate %.2f "$ours / ($reads + 3 * $floor)")" \
-        "of 2 reads + 3 floors; target 1"
+papi_reads_perf() {
+    [[ $(ranktrace counters 2>/dev/null) =~ perf_event\ +on ]]
 }
 
 heading "Counters: nanoseconds added to an MPI_Barrier"
 # If PAPI's libpfm does not know this processor, the other PAPI's may.
-if ! ./calls papi perf::TASK-CLOCK >/dev/null && [[ -e ${OTHER_PAPI:-}/lib/libpfm.so.4 ]]; then
+if ! papi_reads_perf && [[ -e ${OTHER_PAPI:-}/lib/libpfm.so.4 ]]; then
     ln -s "$OTHER_PAPI/lib/libpfm.so.4" .
     export LD_LIBRARY_PATH=$PWD${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 fi
-floor=$(thrice ./calls clocks)
-untraced=$(thrice "$MPIRUN" -n 1 ./calls barrier)
+papi_reads_perf || echo "PAPI cannot read perf events here, so there is nothing to compare with."
+$MPIRUN -n 1 ./calls >middle
+read -r untraced clocks _ <middle
 row "" added "2 PAPI_read" ratio ""
-row "floor: two clock reads" "$floor" "" "" ""
-row "no counters" "$(added '')" "" "" ""
-row "os::cpu_time,os::page_faults" "$(added os::cpu_time,os::page_faults)" "" "" ""
-if ! ./calls papi perf::TASK-CLOCK >/dev/null; then
-    echo "PAPI cannot read perf events here, so there is nothing to compare with."
-    ! ranktrace counters "$software" &>/dev/null || row "$software" "$(added "$software")" "" "" ""
-    exit 0
+row "floor: two clock reads" "$clocks" "" "" ""
+compare "no counters" "" none
+compare os::cpu_time,os::page_faults os::cpu_time,os::page_faults none
+if ranktrace counters "$software" &>/dev/null; then
+    compare "$software" "$software" skipped
+    compare "the same, read at every probe" "$software" read RANKTRACE_COUNTER_READS=always
 fi
-reads=$(papi_reads "$software")
-ours=$(added "$software")
-row "$software" "$ours" "$reads" "$(calculate %.3f "$ours / $reads")" "of 2 reads; target 0.1"
-every_read "the same, read at every probe" "$software" RANKTRACE_COUNTER_READS=always
 if ranktrace counters ipc &>/dev/null; then
-    every_read PAPI_TOT_CYC,PAPI_TOT_INS PAPI_TOT_CYC,PAPI_TOT_INS
+    compare PAPI_TOT_CYC,PAPI_TOT_INS PAPI_TOT_CYC,PAPI_TOT_INS read
 fi

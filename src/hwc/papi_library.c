@@ -25,6 +25,7 @@ struct papi_functions papi;
 // The C library in PAPI's namespace, which is not the program's.
 static struct {
     int *(*errno_location)(void);
+    __typeof__(syscall) *syscall; // sets the errno that PAPI sees
     __typeof__(uselocale) *uselocale;
     char ***environment;
 } its_libc;
@@ -54,22 +55,15 @@ const char *hwc_built_for(void)
     return spell_version(text, PAPI_VERSION);
 }
 
-static long pass_errno(long result)
-{
-    if (result < 0)
-        *its_libc.errno_location() = errno;
-    return result;
-}
-
 static long open_event(const struct perf_event_attr *attributes, pid_t task, int cpu, int leader)
 {
     struct descriptor descriptor;
     if (!session.group)
-        return syscall(SYS_perf_event_open, attributes, task, cpu, leader,
-                       (unsigned long)PERF_FLAG_FD_CLOEXEC);
+        return its_libc.syscall(SYS_perf_event_open, attributes, task, cpu, leader,
+                                (unsigned long)PERF_FLAG_FD_CLOEXEC);
     if (!descriptor_open(&descriptor, attributes, task, cpu, leader) ||
         !group_keep_descriptor(session.group, descriptor)) {
-        session.refusal = errno;
+        session.refusal = *its_libc.errno_location() = errno;
         return -1;
     }
     size_t size = attributes->size ? attributes->size : PERF_ATTR_SIZE_VER0;
@@ -85,20 +79,20 @@ static long open_event(const struct perf_event_attr *attributes, pid_t task, int
 // one. These four stand in for libc's functions inside libpapi.
 static long its_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
-    return pass_errno(number == SYS_perf_event_open
-                          ? open_event((const struct perf_event_attr *)a, (pid_t)b, (int)c, (int)d)
-                          : syscall(number, a, b, c, d, e, f));
+    if (number == SYS_perf_event_open)
+        return open_event((const struct perf_event_attr *)a, (pid_t)b, (int)c, (int)d);
+    return its_libc.syscall(number, a, b, c, d, e, f);
 }
 
 static int its_open(const char *path, int flags, mode_t mode)
 {
-    return (int)pass_errno(syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC, mode));
+    return (int)its_libc.syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC, mode);
 }
 
 // Unlike libc's, it is no cancellation point.
 static ssize_t its_read(int number, void *bytes, size_t length)
 {
-    return pass_errno(syscall(SYS_read, number, bytes, length));
+    return its_libc.syscall(SYS_read, number, bytes, length);
 }
 
 static int its_close(int number)
@@ -113,7 +107,7 @@ static int its_close(int number)
             return 0;
         }
     }
-    return (int)pass_errno(syscall(SYS_close, number));
+    return (int)its_libc.syscall(SYS_close, number);
 }
 
 static void *need(void *library, const char *name)
@@ -180,6 +174,7 @@ static bool open_library(const struct hwc_options *options)
     // Its threads never give their arenas back, as it does not see them end.
     its_mallopt(M_ARENA_MAX, 1);
     its_libc.errno_location = dlsym(library, "__errno_location");
+    its_libc.syscall = dlsym(library, "syscall");
     its_libc.uselocale = dlsym(library, "uselocale");
     its_libc.environment = dlsym(library, "environ");
     its_libc.uselocale(LC_GLOBAL_LOCALE);
