@@ -1,6 +1,8 @@
 # What counters add to one MPI call, beside the two PAPI_read calls that other tracers pay.
 # shellcheck source=common.bash
 source "$(dirname "$0")/common.bash"
+# shellcheck source=../tests/papi.bash
+source "$SOURCE/tests/papi.bash"
 
 software=perf::TASK-CLOCK,perf::PAGE-FAULTS
 # shellcheck disable=SC2086
@@ -32,17 +34,8 @@ compare() {
     row "$1" "$added" "$reads" "$ratio" "$target"
 }
 
-papi_reads_perf() {
-    [[ $(ranktrace counters 2>/dev/null) =~ perf_event\ +on ]]
-}
-
 heading "Counters: nanoseconds added to an MPI_Barrier"
-# If PAPI's libpfm does not know this processor, the other PAPI's may.
-if ! papi_reads_perf && [[ -e ${OTHER_PAPI:-}/lib/libpfm.so.4 ]]; then
-    ln -s "$OTHER_PAPI/lib/libpfm.so.4" .
-    export LD_LIBRARY_PATH=$PWD${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
-fi
-papi_reads_perf || echo "PAPI cannot read perf events here, so there is nothing to compare with."
+make_papi_read_perf || echo "PAPI cannot read perf events here, so there is nothing to compare with."
 $MPIRUN -n 1 ./calls >middle
 read -r untraced clocks _ <middle
 row "" added "2 PAPI_read" ratio ""
@@ -52,6 +45,9 @@ compare os::cpu_time,os::page_faults os::cpu_time,os::page_faults none
 if ranktrace counters "$software" &>/dev/null; then
     compare "$software" "$software" skipped
     compare "the same, read at every probe" "$software" read RANKTRACE_COUNTER_READS=always
+fi
+if command -v papi_component_avail >/dev/null && define_derived_event; then
+    compare "an event that PAPI derives" ALL_FAULTS read
 fi
 if ranktrace counters ipc &>/dev/null; then
     compare PAPI_TOT_CYC,PAPI_TOT_INS PAPI_TOT_CYC,PAPI_TOT_INS read

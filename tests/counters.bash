@@ -1,6 +1,7 @@
 # Shared by the tests of counters.
 
 load helpers
+load papi
 
 export SOFTWARE=perf::TASK-CLOCK,perf::PAGE-FAULTS
 
@@ -34,19 +35,9 @@ needs_other_papi() {
     [[ -e ${OTHER_PAPI:-}/lib/libpapi.so ]] || skip "OTHER_PAPI does not name a second PAPI"
 }
 
-papi_reads_perf() {
-    ranktrace counters | grep -q '^  perf_event  *on'
-}
-
-# Makes PAPI itself read the software events. If its libpfm does not know this processor, the
-# other PAPI's may.
 through_papi() {
     needs_perf
-    papi_reads_perf && return
-    mkdir -p newer-libpfm
-    ln -sf "${OTHER_PAPI:-}/lib/libpfm.so.4" newer-libpfm/
-    export LD_LIBRARY_PATH=$PWD/newer-libpfm${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
-    papi_reads_perf || skip "PAPI's perf_event component is off here"
+    make_papi_read_perf || skip "PAPI's perf_event component is off here"
 }
 
 # Makes PAPI's perf_event component turn itself off, as on a processor that it does not know.

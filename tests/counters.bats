@@ -11,6 +11,27 @@ pages_give_faults() {
     equal "$(work "$2" | wc -l)" 7
 }
 
+company_is_harmless() {
+    ulimit -n 1024
+    run -0 traced "$1" 1pages 333children 1pages 200pages
+    equal "$output" "done"
+    checks_clean
+    equal "$(work "$2" | tail -1)" 200
+    within "$(work "$2" | sed -n 2p)" 333 350
+    for way in 0 1 2; do
+        run -0 traced "$1" "${way}reuse" 200pages
+        equal "$output" "done"
+        checks_clean
+        equal "$(work "$2" | tail -1)" 200
+    done
+    for step in 3reuse 1000overwrite; do
+        run -0 traced "$1,os::page_faults" "$step" 1pages 200pages
+        contains "$output" "read failed: the program took over their descriptors"
+        checks_clean
+        equal "$(work os::page_faults | tail -1)" 200
+    done
+}
+
 @test "N fresh pages give N faults on each thread: os::" {
     pages_give_faults os os::page_faults
 }
@@ -24,6 +45,52 @@ pages_give_faults() {
 @test "N fresh pages give N faults on each thread: on a processor that PAPI does not know" {
     around_papi
     pages_give_faults "$SOFTWARE" perf::PAGE-FAULTS
+}
+
+@test "an event that PAPI derives is exact too, while PAPI's table of sets grows" {
+    through_papi
+    needs papi_component_avail
+    define_derived_event
+    pages_give_faults ALL_FAULTS ALL_FAULTS
+    company_is_harmless ALL_FAULTS ALL_FAULTS
+    traced ALL_FAULTS 200threads
+    checks_clean
+    equal "$(work ALL_FAULTS | awk '$1 >= 50 && $1 <= 55' | wc -l)" 200
+}
+
+@test "totals follow wraps, falls and estimates, and overflows signal" {
+    "$BUILD/tests/unit/counters_test"
+}
+
+@test "peak memory is the program's own, not that of the process that became it" {
+    counted=$(with_api counted.c)
+    # shellcheck disable=SC2016
+    bash -c 'large=$(head -c 40000000 /dev/zero | tr "\0" x) && exec "$@"' - \
+        env RANKTRACE_COUNTERS=os::peak_memory LD_PRELOAD="$PRELOAD" "$counted" 2000pages
+    checks_clean
+    within "$(work os::peak_memory)" "1900 * 4096" "2100 * $(getconf PAGESIZE)"
+    within "$(last os::peak_memory)" 8e6 "25e6 + 2000 * ($(getconf PAGESIZE) - 4096)"
+}
+
+@test "a killed program and a flight recorder keep their counts" {
+    needs_perf
+    run -137 traced "$SOFTWARE" 1pages 123pages 0kill
+    checks_clean
+    equal "$(work perf::PAGE-FAULTS | tail -1)" 123
+    RANKTRACE_MAX_SIZE=1M RANKTRACE_KEEP=end traced "$SOFTWARE" 500pages 100000calls 123pages
+    checks_clean
+    within "$(count ^ENTER)" 1000 150000
+    within "$(count ^METRIC) - 2 * $(count ^ENTER)" -2 4
+    equal "$(work perf::PAGE-FAULTS | tail -1)" 123
+    within "$(last perf::PAGE-FAULTS)" 623 5000
+}
+
+@test "the commands in the manual work" {
+    cp "$(with_api counted.c)" app
+    sed -n '/^```sh/,/^```/{/^```/!p}' "$SOURCE/docs/counters.md" >commands
+    bash -e commands
+    checks_clean
+    within "$(last os::cpu_time)" 1 1e9
 }
 
 @test "types, modes and units are right in OTF2" {
@@ -129,35 +196,14 @@ pages_give_faults() {
     equal "$(work os::page_faults | awk '$1 >= 50 && $1 <= 55' | wc -l)" 40
 }
 
-company_is_harmless() {
-    ulimit -n 1024
-    run -0 traced "$SOFTWARE" 1pages 333children 1pages 200pages
-    equal "$output" "done"
-    checks_clean
-    equal "$(work perf::PAGE-FAULTS | tail -1)" 200
-    within "$(work perf::PAGE-FAULTS | sed -n 2p)" 333 350
-    for way in 0 1 2; do
-        run -0 traced "$SOFTWARE" "${way}reuse" 200pages
-        equal "$output" "done"
-        checks_clean
-        equal "$(work perf::PAGE-FAULTS | tail -1)" 200
-    done
-    for step in 3reuse 1000overwrite; do
-        run -0 traced "$SOFTWARE,os::page_faults" "$step" 1pages 200pages
-        contains "$output" "read failed: the program took over their descriptors"
-        checks_clean
-        equal "$(work os::page_faults | tail -1)" 200
-    done
-}
-
 @test "counters survive children and closed descriptors: through PAPI" {
     through_papi
-    company_is_harmless
+    company_is_harmless "$SOFTWARE" perf::PAGE-FAULTS
 }
 
 @test "counters survive children and closed descriptors: around PAPI" {
     around_papi
-    company_is_harmless
+    company_is_harmless "$SOFTWARE" perf::PAGE-FAULTS
 }
 
 @test "software-defined events give exact integers and doubles" {

@@ -1,4 +1,5 @@
 // Raw readings to totals and gauges.
+#include "hwc/lock.h"
 #include "hwc/papi_library.h"
 #include "hwc/source.h"
 
@@ -190,7 +191,7 @@ static bool is_usable(struct group *group, struct problem *problem)
                 "the program took over their descriptors; the os:: counters need none");
 }
 
-static inline void read_groups(struct hwc_counters *counters, enum purpose purpose)
+static void read_groups(struct hwc_counters *counters, enum purpose purpose)
 {
     struct turn *turn = &counters->turns[counters->set];
     struct hwc_counter **next = turn->by_group;
@@ -199,7 +200,7 @@ static inline void read_groups(struct hwc_counters *counters, enum purpose purpo
          counters->is_running && group < turn->groups + turn->group_count; next += group++->count) {
         if (group->has_failed)
             continue;
-        if (!is_usable(group, &problem) || !group->source->read(group, &problem)) {
+        if (!is_usable(group, &problem) || !group_read(group, &problem)) {
             give_up(counters, group, &problem);
             continue;
         }
@@ -300,11 +301,13 @@ void hwc_check_descriptors(struct hwc_counters *counters)
 void hwc_before_fork(void)
 {
     papi_before_fork();
+    hwc_lock(&sde_lock);
 }
 
 void hwc_after_fork(bool is_child)
 {
     if (is_child)
         descriptors_close_all();
+    hwc_unlock(&sde_lock);
     papi_after_fork(is_child);
 }

@@ -57,6 +57,20 @@ bool group_has_its_descriptors(const struct group *group)
     return true;
 }
 
+bool group_make_plain(struct group *group, struct problem *problem)
+{
+    group->words = calloc(group->count + 1, sizeof *group->words);
+    return group->words || fail_for_memory(problem);
+}
+
+bool fail_for_read(struct problem *problem, long result)
+{
+    return fail(problem, HWC_READ_FAILED,
+                "read: %s; the values end here; see that nothing else takes over the counters, "
+                "such as another profiler",
+                result < 0 ? strerror((int)-result) : "the kernel has dropped the events");
+}
+
 bool group_open(struct group *group, struct problem *problem)
 {
     group->is_open = true;
@@ -74,7 +88,7 @@ bool group_read_once(struct group *group, struct hwc_event *const *events, size_
     if (!group_create(group, events, count, options))
         return fail_for_memory(problem);
     return group_open(group, problem) && group_run(group, true, problem) &&
-           group->source->read(group, problem);
+           group_read(group, problem);
 }
 
 void group_close(struct group *group)
@@ -92,6 +106,7 @@ void group_destroy(struct group *group)
 {
     group_close(group);
     free(group->state);
+    free(group->words);
     free(group->descriptors);
     free(group->readings);
     free(group->events);

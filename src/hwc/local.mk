@@ -42,4 +42,7 @@ share/ranktrace/counter-groups: $(srcdir)/share/counter-groups
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && cat $< >$@
 CLEANFILES += share/ranktrace/counter-groups
 EXTRA_DIST += share/counter-groups
-EXTRA_DIST += tests/counters.bash
+
+check_PROGRAMS += tests/unit/counters_test
+tests_unit_counters_test_LDADD = $(UNIT_LIBS)
+EXTRA_DIST += tests/counters.bash tests/papi.bash

@@ -70,6 +70,7 @@ static bool take_info(struct hwc_event *event, int code, PAPI_event_info_t *info
     copy_text(event->description, sizeof event->description, info->long_descr);
     copy_text(event->component, sizeof event->component, component->name);
     event->code = info->component_index;
+    event->is_derived = *info->derived && strcmp(info->derived, "NOT_DERIVED") != 0;
     event->type = info->data_type == PAPI_DATATYPE_FP64    ? HWC_DOUBLE
                   : info->data_type == PAPI_DATATYPE_INT64 ? HWC_SIGNED
                                                            : HWC_UNSIGNED;

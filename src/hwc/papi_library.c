@@ -72,6 +72,8 @@ static long open_event(const struct perf_event_attr *attributes, pid_t task, int
            size < sizeof session.attributes ? size : sizeof session.attributes);
     session.attributes.size = sizeof session.attributes;
     session.cpu = cpu;
+    if (leader < 0)
+        session.leader_format = attributes->read_format;
     return descriptor.number;
 }
 

@@ -43,6 +43,7 @@ struct papi_session {
     struct group *group; // receives the descriptors
     struct perf_event_attr attributes;
     int cpu;
+    uint64_t leader_format;
     int refusal; // the error number of the last call that failed, or 0
 };
 

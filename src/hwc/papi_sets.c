@@ -120,6 +120,19 @@ static const char *configure(struct group *group, struct event_set *set, int *st
     return NULL;
 }
 
+// Where PAPI_read would only pass on what one read of the leader gives, we save its four calls.
+static bool is_plain(const struct papi_session *session, const struct group *group)
+{
+    bool may_use_rdpmc = papi.get_component_info(group->events[0]->code)->fast_counter_read;
+    for (size_t i = 0; i < group->count; i++) {
+        const struct hwc_event *event = group->events[i];
+        if (!event->has_attributes || event->is_derived || event->is_estimate ||
+            (may_use_rdpmc && event->attributes.type != PERF_TYPE_SOFTWARE))
+            return false;
+    }
+    return group->descriptor_count == group->count && session->leader_format == PERF_FORMAT_GROUP;
+}
+
 static bool open_group(struct group *group, struct problem *problem)
 {
     struct event_set *set = calloc(1, sizeof *set + group->count * sizeof *set->values);
@@ -136,8 +149,9 @@ static bool open_group(struct group *group, struct problem *problem)
         explain(session, failed, status, problem);
     set->attributes = session->attributes;
     set->cpu = session->cpu;
+    bool plain = !failed && is_plain(session, group);
     papi_unlock();
-    return !failed;
+    return !failed && (!plain || group_make_plain(group, problem));
 }
 
 static bool run_group(struct group *group, bool running, struct problem *problem)

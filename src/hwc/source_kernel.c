@@ -4,11 +4,8 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #define PREFIX "perf::"
 
@@ -142,9 +139,6 @@ static void list(name_visitor *visit, void *context)
 
 static bool open_group(struct group *group, struct problem *problem)
 {
-    group->state = calloc(group->count + 1, sizeof(uint64_t));
-    if (!group->state)
-        return fail_for_memory(problem);
     for (size_t i = 0; i < group->count; i++) {
         struct perf_event_attr attributes = group->events[i]->attributes;
         attributes.disabled = i == 0;
@@ -161,7 +155,7 @@ static bool open_group(struct group *group, struct problem *problem)
         if (!group_keep_descriptor(group, descriptor))
             return fail_for_memory(problem);
     }
-    return true;
+    return group_make_plain(group, problem);
 }
 
 static bool run_group(struct group *group, bool running, struct problem *problem)
@@ -171,26 +165,8 @@ static bool run_group(struct group *group, bool running, struct problem *problem
            fail(problem, HWC_READ_FAILED, "ioctl: %m; the os:: counters need no descriptor");
 }
 
-static bool read_group(struct group *group, struct problem *problem)
-{
-    uint64_t *words = group->state;
-    size_t bytes = (group->count + 1) * sizeof *words;
-    long length;
-    // libc's read is a cancellation point. ECHILD means that a child is just starting or ending.
-    do
-        length = syscall(SYS_read, group->descriptors[0].number, words, bytes);
-    while (length < 0 && errno == ECHILD);
-    if (length != (long)bytes)
-        return fail(problem, HWC_READ_FAILED, "read: %s; the os:: counters need no descriptor",
-                    length < 0 ? strerror(errno) : "too few bytes");
-    for (size_t i = 0; i < group->count; i++)
-        group->readings[i].raw.bits = words[i + 1];
-    return true;
-}
-
 const struct source kernel_source = {.describe = describe,
                                      .list = list,
                                      .open = open_group,
-                                     .read = read_group,
                                      .run = run_group,
                                      .counts_our_work = true};

@@ -1,8 +1,14 @@
 // The os:: counters, which need neither PAPI nor perf.
 #include "common/clock.h"
+#include "common/files.h"
 #include "hwc/source.h"
 
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
+
+enum { FAULTS_BETWEEN_ASKING = 16, NS_BETWEEN_ASKING = 10000000 };
 
 enum {
     CPU_TIME,
@@ -54,6 +60,55 @@ static void list(name_visitor *visit, void *context)
         continue;
 }
 
+// getrusage also counts the peak of the program that this process ran before exec. Until ours
+// passes that, the answer has to come from /proc, which is too slow to ask at every read.
+struct own_peak {
+    long inherited_kb; // or 0
+    long kb, faults;
+    uint64_t asked_ns;
+};
+
+static long ask_own_peak(void)
+{
+    static const char field[] = "\nVmHWM:";
+    char status[4096];
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    read_small_file("/proc/self/status", status, sizeof status);
+    pthread_setcancelstate(cancel_state, NULL);
+    const char *found = strstr(status, field);
+    return found ? strtol(found + strlen(field), NULL, 10) : 0;
+}
+
+static long peak_kb(struct own_peak *peak, const struct rusage *usage)
+{
+    if (!peak || usage->ru_maxrss > peak->inherited_kb)
+        return usage->ru_maxrss;
+    uint64_t now = clock_ns(CLOCK_MONOTONIC_COARSE);
+    if (usage->ru_minflt - peak->faults >= FAULTS_BETWEEN_ASKING ||
+        now - peak->asked_ns >= NS_BETWEEN_ASKING) {
+        long kb = ask_own_peak();
+        *peak = (struct own_peak){peak->inherited_kb, kb > peak->kb ? kb : peak->kb,
+                                  usage->ru_minflt, now};
+    }
+    return peak->kb;
+}
+
+static bool open_group(struct group *group, struct problem *problem)
+{
+    for (size_t i = 0; i < group->count && !group->state; i++) {
+        struct rusage usage = {0};
+        if (group->events[i]->code != PEAK_MEMORY || getrusage(RUSAGE_THREAD, &usage) != 0)
+            continue;
+        long kb = ask_own_peak();
+        struct own_peak *peak = group->state = malloc(sizeof *peak);
+        if (!peak)
+            return fail_for_memory(problem);
+        *peak = (struct own_peak){kb && kb < usage.ru_maxrss ? usage.ru_maxrss : 0, kb, 0, 0};
+    }
+    return true;
+}
+
 static bool read_group(struct group *group, struct problem *problem)
 {
     struct rusage usage = {0};
@@ -66,7 +121,7 @@ static bool read_group(struct group *group, struct problem *problem)
                                     [SWITCHES] = usage.ru_nvcsw + usage.ru_nivcsw,
                                     [VOLUNTARY_SWITCHES] = usage.ru_nvcsw,
                                     [INVOLUNTARY_SWITCHES] = usage.ru_nivcsw,
-                                    [PEAK_MEMORY] = usage.ru_maxrss * 1024};
+                                    [PEAK_MEMORY] = peak_kb(group->state, &usage) * 1024};
     for (size_t i = 0; i < group->count; i++) {
         int code = group->events[i]->code;
         group->readings[i].raw.bits =
@@ -76,4 +131,4 @@ static bool read_group(struct group *group, struct problem *problem)
 }
 
 const struct source os_source = {
-    .describe = describe, .list = list, .read = read_group, .counts_our_work = true};
+    .describe = describe, .list = list, .open = open_group, .read = read_group, .counts_our_work = true};

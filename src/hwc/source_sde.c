@@ -2,6 +2,7 @@
 //
 // That component hides an event's type, accepts any name, and moves the zero of all threads each
 // time that one starts counting. So we watch the program register its events, and ask libsde.
+#include "hwc/lock.h"
 #include "hwc/source.h"
 
 #include <dlfcn.h>
@@ -31,6 +32,7 @@ struct binding {
     const struct registration *searched_from;
 };
 
+atomic_int sde_lock;
 static _Atomic(struct registration *) latest;
 static int (*_Atomic read_counter)(uint32_t code, long long *value);
 
@@ -39,6 +41,8 @@ static void *sde_function(const char *name)
 {
     void *function = dlsym(RTLD_NEXT, name);
     void *library = function ? NULL : dlopen("libsde.so.1", RTLD_LAZY | RTLD_NOLOAD);
+    if (!function)
+        dlerror(); // the program's next call must not report our failure
     return library ? dlsym(library, name) : function;
 }
 
@@ -185,18 +189,14 @@ bool hwc_has_seen_sde(void)
 // The first registration settles the event's type, and one of another type is another event.
 static const struct registration *bind(struct hwc_event *event)
 {
-    static atomic_flag is_settling = ATOMIC_FLAG_INIT;
     const struct registration *found = NULL;
+    hwc_lock(&sde_lock);
     for (const struct registration *each = latest; each; each = each->earlier)
         if (!each->is_withdrawn && span_is(span_of(each->name), event->name) &&
             (!found || strcmp(each->name, event->name) == 0))
             found = each;
-    if (!found)
-        return NULL;
-    enum hwc_type type = found->type & TYPE_IS_REAL ? HWC_DOUBLE : HWC_SIGNED;
-    while (atomic_flag_test_and_set(&is_settling))
-        continue;
-    if (!event->was_registered) {
+    enum hwc_type type = found && found->type & TYPE_IS_REAL ? HWC_DOUBLE : HWC_SIGNED;
+    if (found && !event->was_registered) {
         event->was_registered = true;
         copy_text(event->name, sizeof event->name, found->name);
         if (!event->type_is_given)
@@ -204,8 +204,9 @@ static const struct registration *bind(struct hwc_event *event)
         if (!event->mode_is_given)
             event->is_gauge = found->mode & MODE_INSTANT;
     }
-    atomic_flag_clear(&is_settling);
-    return event->type_is_given || event->type == type ? found : NULL;
+    bool agrees = event->type_is_given || event->type == type;
+    hwc_unlock(&sde_lock);
+    return agrees ? found : NULL;
 }
 
 static bool describe(struct hwc_event *event, const struct hwc_options *options,

@@ -23,6 +23,7 @@
 #include <unistd.h>
 
 enum phase { STARTING, READING, STOPPING };
+enum { SHORTEST_INTERVAL_NS = 1000000 };
 enum { THREADS_FIELD = 20 }; // of /proc/self/stat
 
 static struct reader {
@@ -105,7 +106,7 @@ static void *read_on_timer(void *unused)
     }
     set_phase(READING);
     for (bool goes_on = counters; goes_on;) {
-        uint64_t next = clock_ns(CLOCK_MONOTONIC) + (interval ? interval : 100000000);
+        uint64_t next = clock_ns(CLOCK_MONOTONIC) + (interval ? interval : SHORTEST_INTERVAL_NS);
         wait_in_phase(READING,
                       &(struct timespec){(time_t)(next / 1000000000), (long)(next % 1000000000)});
         goes_on = reader.phase == READING && !is_last_thread();

@@ -128,8 +128,10 @@ void counters_end_process(void)
     if (!plan)
         return;
     host_counters_stop();
-    // A shell that only starts the program is not expected to register its events.
-    if (!hwc_has_seen_sde() && !(tracer.journal.header->flags & JOURNAL_HAS_CALLS))
+    // Neither a rank that is leaving the trace early, nor a shell that only starts the program, is
+    // expected to have registered its events.
+    if (this_thread->state != THREAD_UNTRACED ||
+        (!hwc_has_seen_sde() && !(tracer.journal.header->flags & JOURNAL_HAS_CALLS)))
         return;
     stop_is_deferred = true;
     hwc_plan_report_unregistered(plan);
@@ -145,7 +147,7 @@ void counters_reset_in_child(void)
     host_counters_reset_in_child();
 }
 
-static void read_values(struct thread_counters *counters, uint64_t now)
+ALWAYS_INLINE void read_values(struct thread_counters *counters, uint64_t now)
 {
     if (unlikely(now - counters->read_at > unchecked_ticks))
         hwc_check_descriptors(counters->hwc);

@@ -8,6 +8,7 @@
 #include <mpi.h>
 #include <pthread.h>
 #include <ranktrace.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -204,6 +205,8 @@ int main(int count, char **arguments)
         long size = strtol(arguments[i], &name, 10);
         if (strcmp(name, "pthread_exit") == 0)
             pthread_exit(NULL);
+        if (strcmp(name, "kill") == 0)
+            raise(SIGKILL);
         size_t step = 0;
         while (strcmp(name, steps[step].name) != 0)
             expect(++step < sizeof steps / sizeof *steps, "the step is known");
