@@ -203,8 +203,14 @@ static int run_as_agent(char **command)
 {
     adopt_forwarded_settings();
     preload_tracer();
+    // Open MPI looks for a program in the folders of its --path, in PATH, and in the working
+    // directory, but tells an agent only the name.
+    const char *first_folders = strchr(command[0], '/') ? NULL : getenv("OMPI_exec_path");
+    struct span folders = span_of(first_folders ? first_folders : ""), folder;
+    for (char path[PATH_MAX]; span_next_item(&folders, ":", &folder);)
+        if (path_format(path, "%.*s/%s", SPAN_ARGUMENTS(folder), command[0]))
+            execv(path, command);
     execvp(command[0], command);
-    // Open MPI also looks for a program in the working directory.
     if (errno == ENOENT)
         execv(command[0], command);
     return cannot_start(command[0]);

@@ -14,6 +14,7 @@ static bool list_processes(struct job *job)
     roster_inspect(job, &found);
     char *earlier = roster_set_aside_earlier_job(job, &found);
     if (earlier) {
+        say("an earlier job had the same identity, and is now the run %s", earlier);
         merge_run(earlier, MERGE_QUIET, false);
         free(earlier);
         job->was_split = true;
