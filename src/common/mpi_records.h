@@ -13,8 +13,9 @@ enum {
     RECORD_MPI_WINDOW,                       // fact: struct mpi_object_fact
     RECORD_MPI_WINDOW_NAME,                  // fact: a handle, then text
     RECORD_MPI_FILE,                         // fact: struct mpi_object_fact
+    RECORD_MPI_REPLACED, // fact: a persistent request's old handle and its new one
     RECORD_MPI_PERSISTENT,                   // fact: struct mpi_persistent_fact
-    RECORD_MPI_REQUEST,                      // a handle that this call starts or waits for
+    RECORD_MPI_REQUEST,                      // a handle that this call starts, waits for or cancels
     RECORD_MPI_COMPLETED,                    // struct mpi_result
     RECORD_MPI_MATCHED,                      // struct mpi_result, then the communicator
     RECORD_MPI_PEER,                         // a rank that this call's epoch involves
@@ -31,6 +32,7 @@ enum mpi_operation {
     OPERATION_COLLECTIVE,      // struct mpi_collective, or the start of one
     OPERATION_START,
     OPERATION_COMPLETE,
+    OPERATION_CANCEL,
     OPERATION_WINDOW, // struct mpi_fetch, or the start of one
     OPERATION_WINDOW_TEST,
     OPERATION_FILE, // struct mpi_transfer

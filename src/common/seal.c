@@ -37,7 +37,8 @@ static uint64_t digest_range(uint64_t digest, int descriptor, off_t start, off_t
     // Fletcher's sums, in lanes that the compiler turns into vectors.
     uint64_t words[BLOCK_WORDS + LANES];
     while (start < end) {
-        size_t wanted = end - start < BLOCK_WORDS * 8 ? (size_t)(end - start) : BLOCK_WORDS * 8;
+        size_t left = (size_t)(end - start);
+        size_t wanted = left < BLOCK_WORDS * sizeof *words ? left : BLOCK_WORDS * sizeof *words;
         if (TEMP_FAILURE_RETRY(pread(descriptor, words, wanted, start)) != (ssize_t)wanted)
             return 0;
         memset((char *)words + wanted, 0, LANES * sizeof *words);

@@ -1,5 +1,6 @@
 // Starting, testing, waiting for and freeing requests.
 #include "tracer/arena.h"
+#include "tracer/facts.h"
 #include "tracer/mpi/status.h"
 
 #include <sys/mman.h>
@@ -13,13 +14,6 @@ ALWAYS_INLINE void name_request(struct call *call, uint64_t now, MPI_Request req
 {
     uint64_t handle = (word)request;
     lane_append(&call->thread->lane, now, RECORD_MPI_REQUEST, &handle, 1);
-}
-
-static void before_start(struct call *call, int count, const MPI_Request *requests)
-{
-    uint64_t now = call_enter(call, OPERATION_START, NULL, 0);
-    for (int i = 0; requests && i < count; i++)
-        name_request(call, now, requests[i]);
 }
 
 static bool grow_scratch(struct call *call, size_t bytes)
@@ -67,6 +61,25 @@ ALWAYS_INLINE void return_scratch(struct call *call)
     if (unlikely(home->memory))
         munmap(home->memory, home->bytes);
     *home = call->scratch;
+}
+
+static void before_start(struct call *call, int count)
+{
+    uint64_t now = call_enter(call, OPERATION_START, NULL, 0);
+    for (int i = 0; call->handles && i < count; i++)
+        name_request(call, now, call->handles[i]);
+}
+
+// Open MPI swaps in a new request for a buffered send whose last message has not yet left.
+static void after_start(struct call *call, int count, const MPI_Request *requests)
+{
+    after_call(call);
+    for (int i = 0; call->handles && i < count; i++) {
+        uint64_t change[] = {(word)call->handles[i], (word)requests[i]};
+        if (unlikely(change[0] != change[1]))
+            fact_append(call->thread, RECORD_MPI_REPLACED, change, sizeof change, NULL);
+    }
+    return_scratch(call);
 }
 
 ALWAYS_INLINE void keep_handle(struct call *call, const MPI_Request *request, word *status)
@@ -188,6 +201,13 @@ static void before_free(struct call *call, const MPI_Request *request)
     if (!__atomic_load_n(&has_generalized_requests, __ATOMIC_RELAXED))
         PMPI_Request_get_status(*request, &done, &status);
     complete(call, now, *request, &status, STATUS_FREED | (done ? 0 : STATUS_UNKNOWN));
+}
+
+static void before_cancel(struct call *call, const MPI_Request *request)
+{
+    uint64_t now = call_enter(call, OPERATION_CANCEL, NULL, 0);
+    if (request)
+        name_request(call, now, *request);
 }
 
 static void before_generalized(struct call *call)

@@ -195,6 +195,10 @@ static void take_fact(struct translator *translator, const struct record *record
     case RECORD_MPI_FILE:
         files_take_fact(translator, record);
         break;
+    case RECORD_MPI_REPLACED:
+        if (record->words == 2)
+            requests_replace(mpi, record->payload[0], record->payload[1]);
+        break;
     case RECORD_MPI_PERSISTENT:
         take_persistent(translator, record);
         break;
@@ -216,6 +220,8 @@ void mpi_take(struct translator *translator, struct location *location, const st
         requests_complete(location, record->time, call ? call->entered : record->time, &status);
     } else if (record->kind == RECORD_MPI_REQUEST && call) {
         ARRAY_ADD(location->mpi->handles, record->payload[0]);
+        if (call->operation == OPERATION_CANCEL)
+            requests_cancel(translator->mpi, call->entered, record->payload[0]);
         // The window filled among the handles, which settled the call early.
         if (call->has_begun && call->operation == OPERATION_START)
             requests_start(location, call->entered, record->payload[0]);

@@ -13,7 +13,7 @@ enum { SEARCH_MAX = 64 };
 struct request {
     struct actions actions;
     uint64_t made_at;
-    bool is_persistent, is_active;
+    bool is_persistent, is_active, may_be_cancelled;
     struct request *prev, *next; // with the same handle, the oldest first
 };
 
@@ -32,7 +32,7 @@ static struct request *add(struct mpi *mpi, struct handles *table, uint64_t hand
         request = allocate(1, sizeof *request);
     request->actions = *actions;
     request->made_at = time;
-    request->is_persistent = false;
+    request->is_persistent = request->may_be_cancelled = false;
     request->is_active = true;
     DL_APPEND(*list, request);
     return request;
@@ -85,25 +85,46 @@ void requests_start(struct location *location, uint64_t time, uint64_t handle)
     struct request *request = find(&location->translator->mpi->requests, handle, time);
     if (!request || request->is_active || !request->is_persistent)
         return;
-    request->is_active = true;
+    request->is_active = !location->translator->paused;
     struct action *action = &request->actions.first;
     action->id = 0;
-    if (action->kind != ACTION_NONE)
+    if (request->is_active && action->kind != ACTION_NONE)
         action_begin(location, time, action);
 }
 
+void requests_cancel(struct mpi *mpi, uint64_t time, uint64_t handle)
+{
+    struct request *request = find(&mpi->requests, handle, time);
+    if (request)
+        request->may_be_cancelled = true;
+}
+
+void requests_replace(struct mpi *mpi, uint64_t old_handle, uint64_t new_handle)
+{
+    struct request *request = find(&mpi->requests, old_handle, UINT64_MAX);
+    if (!request)
+        return;
+    struct request **from = list_of(&mpi->requests, old_handle);
+    DL_DELETE(*from, request);
+    struct request **to = list_of(&mpi->requests, new_handle);
+    DL_APPEND(*to, request);
+}
+
 void requests_complete(struct location *location, uint64_t time, uint64_t asked,
-                       const struct mpi_result *status)
+                       struct mpi_result *status)
 {
     struct mpi *mpi = location->translator->mpi;
     struct request *request = find(&mpi->requests, status->handle, asked);
     if (!request)
         return;
+    // Some requests, such as Open MPI's for files, leave this part of the status unset.
+    if (!request->may_be_cancelled)
+        status->size &= ~STATUS_CANCELLED;
     if (request->is_active && request->actions.first.kind != ACTION_NONE)
         action_finish(location, time, &request->actions.first, status);
     if (request->is_active && request->actions.second.kind != ACTION_NONE)
         action_finish(location, time, &request->actions.second, status);
-    request->is_active = false;
+    request->is_active = request->may_be_cancelled = false;
     if (status->size & STATUS_FREED ||
         !(request->is_persistent || status->size & STATUS_STILL_HELD))
         discard(mpi, &mpi->requests, status->handle, request);

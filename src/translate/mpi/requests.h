@@ -11,9 +11,11 @@
 void requests_add(struct translator *translator, uint64_t handle, uint64_t time,
                   const struct actions *actions, bool is_persistent);
 void requests_start(struct location *location, uint64_t time, uint64_t handle);
+void requests_cancel(struct mpi *mpi, uint64_t time, uint64_t handle);
+void requests_replace(struct mpi *mpi, uint64_t old_handle, uint64_t new_handle);
 // ASKED is when the completing call was entered.
 void requests_complete(struct location *location, uint64_t time, uint64_t asked,
-                       const struct mpi_result *status);
+                       struct mpi_result *status);
 void requests_describe(struct location *location, uint64_t time, uint64_t handle);
 
 void requests_take_match(struct location *location, const struct record *record);
