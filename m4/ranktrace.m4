@@ -30,7 +30,7 @@ AC_DEFUN([RANKTRACE_MPI], [
     [mpi.h], [libopenmpi-dev], [, or name its compiler with MPICC=])
   MPI_NAME=`printf '%s\n' '@%:@include <mpi.h>' '@%:@if defined OPEN_MPI' \
     'found: Open_MPI OMPI_MAJOR_VERSION OMPI_MINOR_VERSION OMPI_RELEASE_VERSION' \
-    '@%:@elif defined MPICH_VERSION' 'found: MPICH MPICH_VERSION' '@%:@endif' |
+    '@%:@elif defined MPICH_VERSION' 'found: "MPICH" MPICH_VERSION' '@%:@endif' |
     $CC $CPPFLAGS $MPI_CFLAGS -E -P -x c - | sed -n 's/^found: //p' |
     sed 's/"//g; s/ /./g; s/\./ /; s/_/ /'`
   AS_IF([test -z "$MPI_NAME"],

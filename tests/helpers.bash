@@ -30,7 +30,7 @@ program() {
     result="$folder/$(basename "${file%.*}")"
     if [[ ! -e $result ]]; then
         mkdir -p "$folder"
-        (cd "$folder" && $compiler -g -O1 -pthread -D_GNU_SOURCE -Wl,--as-needed \
+        (cd "$folder" && $compiler -w -g -O1 -pthread -D_GNU_SOURCE -Wl,--as-needed \
             -I"$SOURCE/src/api" "$file" -o "$result" "$@") >&2 || return
     fi
     echo "$result"

@@ -140,9 +140,9 @@ EOF
 
 @test "spawned processes join the trace, with a world of their own" {
     "$MPIRUN" -n 2 "$(program mpi/comm.c)" spawn || skip "$MPI_NAME cannot spawn here"
-    run -0 ranktrace run -- "$MPIRUN" -n 2 "$(program mpi/comm.c)" spawn
-    contains "$output" "processes of another launch"
+    ranktrace run -- "$MPIRUN" -n 2 "$(program mpi/comm.c)" spawn
     checks_clean
+    contains "$(otf2-print -G ranktrace-out/traces.otf2)" "processes of another launch"
     equal "$(communicators | xargs) $(matched)" "ring: 0 1 ring: 2 3 4 16"
 }
 

@@ -11,7 +11,7 @@ same_as_c() {
     equal "$(matched) $(grep -c ENTER c.story)" "4 56 46"
     rm -r ranktrace-out
     $MPIFC --version >/dev/null || skip "$MPIFC does not work"
-    fortran=$(program mpi/same.F90 -DBINDING="$1" -w -fallow-argument-mismatch -ffree-line-length-none)
+    fortran=$(program mpi/same.F90 -DBINDING="$1" -fallow-argument-mismatch -ffree-line-length-none)
     equal "$(preloaded 2 "$fortran")" "$($MPIRUN -n 2 "$fortran")"
     equal "$($MPIRUN -n 2 "$fortran")" "$(head -1 c.output)"
     checks_clean
@@ -79,7 +79,7 @@ same_as_c() {
     needs gcc
     # shellcheck disable=SC2086
     gcc $MPI_CFLAGS -aux-info declared -fsyntax-only -x c - <<<'#include <mpi.h>'
-    grep -oE '\bP?MPIX?_[A-Za-z0-9_]+ \(' declared | tr -d ' (' | sort -u >wanted
+    grep ' extern ' declared | grep -oE '\bP?MPIX?_[A-Za-z0-9_]+ \([^*]' | sed 's/(.*//' | tr -d ' ' | sort -u >wanted
     (($(wc -l <wanted) > 700))
     nm -D --defined-only "$PRELOAD" | awk '{ print $3 }' | sort >exported
     # Fortran bindings convert handles through these all the time. The MPI_ names are wrapped.

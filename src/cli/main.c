@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "common/array.h"
 #include "common/message.h"
+#include "hwc/hwc.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,7 +27,7 @@ static int print_help(void)
 
 static int print_version(void)
 {
-    puts(PACKAGE_STRING "\nMPI: " BUILT_FOR_MPI "\nOTF2: " OTF2_VERSION);
+    printf(PACKAGE_STRING "\nMPI: " BUILT_FOR_MPI "\nPAPI: %s\nOTF2: " OTF2_VERSION "\n", hwc_built_for());
     return EXIT_SUCCESS;
 }
 
@@ -51,6 +52,8 @@ static int dispatch(int count, char **arguments)
 int main(int count, char **arguments)
 {
     archive_capture_errors();
+    // libdw would send the build ids of the user's programs to these servers, and wait for them.
+    unsetenv("DEBUGINFOD_URLS");
     int status = dispatch(count - 1, arguments + 1);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         say("cannot write to standard output: %m");
