@@ -1,5 +1,6 @@
-// Prints the nanoseconds of an MPI_Barrier, of two clock reads, and of two PAPI_read calls for the
-// events that the arguments name. Short blocks of each alternate, so all meet the same conditions.
+// Prints the nanoseconds of an MPI_Barrier, of two clock reads, of two PAPI_read calls for the
+// events that the arguments name, and of the barrier beyond those calls. Each is a median over
+// short blocks that alternate, so that all meet the same conditions.
 #include "common/clock.h"
 
 #include <mpi.h>
@@ -10,8 +11,8 @@
 #endif
 
 // A block is long enough to hold several flushes of the journal.
-enum { BLOCKS = 30, CALLS = 5000, EVENTS_MAX = 8 };
-enum { BARRIER, CLOCKS, READS, KINDS };
+enum { BLOCKS = 61, CALLS = 2500, EVENTS_MAX = 8 };
+enum { BARRIER, CLOCKS, READS, BEYOND, KINDS };
 
 #ifdef HAVE_PAPI
 static int set = PAPI_NULL;
@@ -57,17 +58,26 @@ static double time_block(int kind)
     return (double)(clock_ns(CLOCK_MONOTONIC) - start) / CALLS;
 }
 
+static int by_size(const void *first, const void *second)
+{
+    double one = *(const double *)first, other = *(const double *)second;
+    return (one > other) - (one < other);
+}
+
 int main(int count, char **arguments)
 {
     MPI_Init(NULL, NULL);
-    int kinds = start_papi(count - 1, arguments + 1) ? KINDS : READS;
-    double best[KINDS] = {0};
+    bool has_papi = start_papi(count - 1, arguments + 1);
+    double times[KINDS][BLOCKS];
     for (int block = 0; block < BLOCKS; block++) {
-        for (int kind = 0; kind < kinds; kind++) {
-            double took = time_block(kind);
-            best[kind] = block == 0 || took < best[kind] ? took : best[kind];
-        }
+        times[CLOCKS][block] = time_block(CLOCKS);
+        times[BARRIER][block] = time_block(BARRIER);
+        times[READS][block] = has_papi ? time_block(READS) : 0;
+        times[BEYOND][block] = times[BARRIER][block] - times[READS][block];
     }
-    printf("%.1f %.1f %.1f\n", best[BARRIER], best[CLOCKS], best[READS]);
+    for (int kind = 0; kind < KINDS; kind++) {
+        qsort(times[kind], BLOCKS, sizeof(double), by_size);
+        printf("%.1f%c", times[kind][BLOCKS / 2], kind == BEYOND ? '\n' : ' ');
+    }
     return MPI_Finalize();
 }

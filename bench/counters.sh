@@ -15,21 +15,21 @@ row() {
 
 # compare LABEL LIST TARGET [SETTING]: TARGET is skipped, read or none.
 compare() {
-    local traced floor reads added ratio='' target=''
+    local traced floor reads beyond added ratio='' target=''
     for _ in 1 2 3; do
         rm -rf ranktrace-out
         # shellcheck disable=SC2086
         $MPIRUN -n 1 env LD_PRELOAD="$PRELOAD" RANKTRACE_COUNTER_ERRORS=fatal \
             RANKTRACE_COUNTERS="$2" "${@:4}" ./calls ${2//,/ }
-    done | sort -g | sed -n 2p >middle
-    read -r traced floor reads <middle
+    done | sort -g -k4 | sed -n 2p >middle
+    read -r traced floor reads beyond <middle
     added=$(calculate %.1f "$traced - $untraced")
     if [[ $reads == 0.0 ]]; then
         reads=''
     elif [[ $3 == skipped ]]; then
         ratio=$(calculate %.3f "$added / $reads") target="of the reads; at most 0.1"
     elif [[ $3 == read ]]; then
-        ratio=$(calculate %.2f "($added - $reads) / $floor") target="floors beyond them; at most 3"
+        ratio=$(calculate %.2f "($beyond - $untraced) / $floor") target="floors beyond them; at most 3"
     fi
     row "$1" "$added" "$reads" "$ratio" "$target"
 }

@@ -41,12 +41,24 @@ static bool has_fallen(uint32_t flags, OTF2_MetricValue value, OTF2_MetricValue 
                                        : value.unsigned_int < before.unsigned_int;
 }
 
+static void announce_turn(struct location *location, uint64_t time)
+{
+    struct location_metrics *metrics = location->metrics;
+    metrics->set = metrics->shape->set;
+    OTF2_EvtWriter_ParameterUnsignedInt(
+        location->writer, NULL, time,
+        define_parameter(location->translator, PARAMETER_COUNTER_SET, OTF2_PARAMETER_TYPE_UINT64),
+        metrics->set);
+}
+
 void metrics_write(struct location *location, uint64_t time)
 {
     struct location_metrics *metrics = location->metrics;
     const struct shape *shape = metrics->shape;
     if (!shape)
         return;
+    if (unlikely(shape->set != metrics->set && shape->set_count > 1))
+        announce_turn(location, time);
     uint64_t elapsed = 0;
     if (metrics->read_at && time > metrics->read_at) {
         double nanoseconds = (double)(time - metrics->read_at) * shape->ns_per_tick;
@@ -121,24 +133,6 @@ static struct location *host_location(struct translator *translator, uint16_t fl
     return metrics->host;
 }
 
-// The time for an event that is no part of a call.
-static uint64_t time_between_calls(struct location *location, uint64_t time)
-{
-    if (location->call_pending)
-        mpi_settle(location);
-    return location_time(location, time);
-}
-
-static void announce_turn(struct location *location, uint64_t time)
-{
-    struct location_metrics *metrics = location->metrics;
-    metrics->set = metrics->shape->set;
-    OTF2_EvtWriter_ParameterUnsignedInt(
-        location->writer, NULL, time_between_calls(location, time),
-        define_parameter(location->translator, PARAMETER_COUNTER_SET, OTF2_PARAMETER_TYPE_UINT64),
-        metrics->set);
-}
-
 static void take_counts(struct translator *translator, struct location *location,
                         const struct record *record)
 {
@@ -172,12 +166,11 @@ static void take_counts(struct translator *translator, struct location *location
         metrics->latest.items[i] = value;
     }
     metrics->read_at = lasts ? record->payload[record->words - 1] : 0;
-    if (translator->paused)
+    if (translator->paused || !(head.flags & COUNTS_STAND_ALONE))
         return;
-    if (shape->set_count > 1 && shape->set != metrics->set)
-        announce_turn(location, record->time);
-    if (head.flags & COUNTS_STAND_ALONE)
-        metrics_write(location, time_between_calls(location, record->time));
+    if (location->call_pending)
+        mpi_settle(location);
+    metrics_write(location, location_time(location, record->time));
 }
 
 void metrics_take(struct translator *translator, struct location *location,
