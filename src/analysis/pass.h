@@ -25,7 +25,7 @@ struct frame {
 };
 
 struct counter_state {
-    uint32_t slot;
+    uint64_t key;
     uint64_t bits, time; // of its last value
 };
 
@@ -36,12 +36,13 @@ struct lane {
     uint64_t mpi_ticks; // in the MPI calls that have ended
     uint32_t mpi_depth;
     bool takes_turns; // its sets of counters do
+    bool calls_mpi;
+    ARRAY(uint32_t) teams; // that it is in
 
     // The replay's own.
-    bool calls_mpi, in_collective, in_thread;
+    bool in_collective, in_thread, has_ended, has_forked, is_worker;
     uint64_t thread_sequence, turn_start;
     struct call *probe;
-    ARRAY(uint32_t) teams;
     ARRAY(struct counter_state) counters;
     size_t next_counter;
 };
@@ -66,6 +67,8 @@ enum wait_kind {
     WAIT_START = WAIT_KINDS // no wait: a thread could not start before its cause
 };
 
+extern const char *const wait_names[WAIT_KINDS]; // such as "late_sender"
+
 // WAITER could not go on from its time until the time of CAUSE.
 struct wait {
     enum wait_kind kind;
@@ -87,6 +90,18 @@ struct reading {
     uint64_t ticks;  // for which it counted since its last reading
 };
 
+enum leftover_kind {
+    LEFTOVER_SEND,         // that was not received
+    LEFTOVER_RECEIVE,      // that was not sent
+    LEFTOVER_OPEN_RECEIVE, // a request; only the process is known
+    LEFTOVER_COLLECTIVE,   // that this process ended and some other did not
+};
+
+struct leftover {
+    enum leftover_kind kind;
+    uint32_t process, peer, communicator, tag;
+};
+
 // Any callback may be NULL. The frame in ENTER and LEAVE is the top of the lane's stack.
 struct observer {
     void *self;
@@ -94,10 +109,12 @@ struct observer {
     void (*leave)(void *self, const struct lane *lane, const struct frame *frame,
                   const struct event *event);
     void (*reading)(void *self, const struct lane *lane, const struct reading *reading);
-    // A sample, a flush, a change of recording, a gap, or what a call waits for.
+    // A sample, a flush, a change of recording, a gap, what a call waits for, or the beginning or
+    // end of a thread or of its part in a team.
     void (*note)(void *self, const struct lane *lane, const struct event *event);
     void (*message)(void *self, const struct message *message);
     void (*wait)(void *self, const struct wait *wait);
+    void (*leftover)(void *self, const struct leftover *leftover);
 };
 
 struct pass_totals {
@@ -121,4 +138,21 @@ uint32_t communicator_member(const struct trace *trace, uint32_t communicator, u
 static inline const struct frame *lane_top(const struct lane *lane)
 {
     return lane->stack.count ? &lane->stack.items[lane->stack.count - 1] : NULL;
+}
+
+// Whether a location is between two threads that share it, or an OpenMP worker between teams.
+static inline bool lane_is_idle(const struct lane *lane)
+{
+    return lane->has_ended || (lane->is_worker && !lane->teams.count);
+}
+
+static inline uint64_t wait_ticks(const struct wait *wait)
+{
+    return wait->cause.time - wait->waiter.time;
+}
+
+// Whether it counts as waiting. Ranks leave MPI_Init together whenever they came: nobody's fault.
+static inline bool is_waiting(const struct trace *trace, const struct wait *wait)
+{
+    return wait->kind != WAIT_START && site_region(trace, wait->waiter.site)->role != ROLE_MPI_INIT;
 }

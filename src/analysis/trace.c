@@ -18,6 +18,7 @@ const char *const definition_names[] = {
 const char *const fault_names[] = {"definitions", "references", "event counts", "time order",
                                    "nesting",     "messages",   "requests",     "collectives",
                                    "counters",    "threads",    "locks"};
+const char *const region_kind_names[] = {"user", "mpi", "threading"};
 const char *const process_end_names[] = {END_FINISHED, END_CUT_SHORT, END_RUNNING, END_MISSING};
 
 const char *trace_text(struct trace *trace, const char *format, ...)
@@ -93,6 +94,19 @@ static bool is_incomplete(struct trace *trace, const char *name)
     return !trace->is_ours && strcasecmp(property(trace, name), "false") == 0;
 }
 
+static uint64_t order_of(const struct trace *trace, const void *index)
+{
+    uint32_t location = *(const uint32_t *)index, thread = trace->locations.items[location].thread;
+    return thread == NONE ? pair_of(NONE, location)
+                          : pair_of(location_process(trace, location)->number, thread);
+}
+
+static int by_order(const void *first, const void *second, void *trace)
+{
+    uint64_t a = order_of(trace, first), b = order_of(trace, second);
+    return (a > b) - (a < b);
+}
+
 static bool read_archive(struct trace *trace)
 {
     if (!(trace->reader = archive_open(trace->anchor)))
@@ -110,6 +124,10 @@ static bool read_archive(struct trace *trace)
     trace->lacks_locks = is_incomplete(trace, ANCHOR_LOCKS_COMPLETE);
     if (!read_definitions(trace))
         return false;
+    trace->order = allocate(trace->locations.count + 1, sizeof *trace->order);
+    for (uint32_t i = 0; i < trace->locations.count; i++)
+        trace->order[i] = i;
+    qsort_r(trace->order, trace->locations.count, sizeof *trace->order, by_order, trace);
     double ticks = strtod(property(trace, ANCHOR_CLOCK_UNCERTAINTY), NULL) * 1e-9 *
                    (double)trace->ticks_per_second;
     trace->clock_uncertainty = ticks > 0 && ticks < 1e18 ? (uint64_t)ticks + 1 : 0;
@@ -141,6 +159,7 @@ void trace_close(struct trace *trace)
         free(trace->references[kind].small.items);
         free(trace->references[kind].large.entries);
     }
+    free(trace->order);
     free(trace->strings.items);
     free(trace->processes.items);
     free(trace->locations.items);

@@ -98,7 +98,7 @@ struct counter {
 
 // One value of a metric's records.
 struct metric_slot {
-    uint32_t counter;
+    uint32_t counter, member; // a member's total runs on from one metric class to another
     OTF2_MetricMode mode;
     OTF2_Type type;
 };
@@ -192,6 +192,7 @@ struct trace {
     ARRAY(struct metric_slot) slots;
     ARRAY(struct metric) metrics;
     uint32_t ranks;
+    uint32_t *order; // the locations by process and thread, and then those for metrics
 
     struct references references[DEFINITION_KINDS];
     struct table site_indexes, positions;
@@ -228,6 +229,26 @@ static inline const struct region *site_region(const struct trace *trace, uint32
     return &trace->regions.items[trace->sites.items[site].region];
 }
 
+struct source_line {
+    const char *file; // "" if unknown
+    uint32_t line;
+};
+
+// Where the site's region was called, or else where it is defined.
+static inline struct source_line site_line(const struct trace *trace, uint32_t site)
+{
+    uint32_t context = trace->sites.items[site].context;
+    if (context == NONE)
+        return (struct source_line){site_region(trace, site)->file, site_region(trace, site)->line};
+    return (struct source_line){trace->contexts.items[context].file,
+                                trace->contexts.items[context].line};
+}
+
+static inline const char *context_function(const struct trace *trace, uint32_t context)
+{
+    return context == NONE ? "" : trace->regions.items[trace->contexts.items[context].region].name;
+}
+
 static inline const struct process *location_process(const struct trace *trace, uint32_t location)
 {
     return &trace->processes.items[trace->locations.items[location].process];
@@ -256,4 +277,5 @@ void trace_fault(struct trace *trace, enum fault_kind kind, uint32_t location, u
 uint64_t trace_fault_count(const struct trace *trace);
 
 extern const char *const definition_names[DEFINITION_KINDS], *const fault_names[FAULT_KINDS];
+extern const char *const region_kind_names[REGION_THREADING + 1];
 extern const char *const process_end_names[PROCESS_MISSING + 1];

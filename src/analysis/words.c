@@ -4,8 +4,10 @@
 #include "common/text.h"
 
 #include <inttypes.h>
+#include <jansson.h>
 #include <math.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,7 +46,7 @@ static struct words scaled(double value, const char *const *units)
                    : size >= 9.995                                            ? 1
                                                                               : 2;
     struct words words;
-    if (size && (size < 0.1 || size > 1e15))
+    if (size > 0 && (size < 0.1 || size > 1e15))
         snprintf(words.text, sizeof words.text, "%.3g%s", value, *units);
     else
         snprintf(words.text, sizeof words.text, "%.*f%s", decimals, value, *units);
@@ -71,8 +73,44 @@ struct words as_amount(double amount)
 struct words as_percent(double share)
 {
     struct words words;
-    snprintf(words.text, sizeof words.text, "%.*f%%", share && fabs(share) < 0.0995, 100 * share);
+    snprintf(words.text, sizeof words.text, "%.*f%%", share != 0 && fabs(share) < 0.0995,
+             100 * share);
     return words;
+}
+
+char *as_utf8(const char *text)
+{
+    json_t *parsed = json_string(text);
+    bool valid = parsed;
+    json_decref(parsed);
+    char *copy = allocate((valid ? 1 : 2) * strlen(text) + 1, 1), *end = copy;
+    for (const unsigned char *byte = (const unsigned char *)text; *byte; byte++) {
+        if (*byte >= 0x80 && !valid)
+            *end++ = (char)(0xc0 | *byte >> 6);
+        *end++ = (char)(valid || *byte < 0x80 ? *byte : *byte & 0xbf);
+    }
+    return copy;
+}
+
+static bool starts_character(char byte)
+{
+    return (byte & 0xc0) != 0x80;
+}
+
+size_t bytes_of_characters(const char *text, size_t count)
+{
+    size_t length = 0;
+    while (text[length] && (!starts_character(text[length]) || count--))
+        length++;
+    return length;
+}
+
+size_t count_characters(const char *text)
+{
+    size_t count = 0;
+    for (; *text; text++)
+        count += starts_character(*text);
+    return count;
 }
 
 void print_line(const char *format, ...)

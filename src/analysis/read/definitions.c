@@ -1,5 +1,6 @@
 #include "analysis/read/read.h"
 
+#include "analysis/words.h"
 #include "common/hash.h"
 #include "common/trace_names.h"
 
@@ -12,11 +13,6 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
 enum { SMALL_REFERENCES = 1 << 20 };
-
-struct source_line {
-    const char *file;
-    uint32_t line;
-};
 
 struct member {
     struct counter counter;
@@ -86,7 +82,7 @@ static OTF2_CallbackCode on_clock(void *data, uint64_t resolution, uint64_t star
 static OTF2_CallbackCode on_string(void *data, OTF2_StringRef self, const char *string)
 {
     struct trace *trace = ((struct reading *)data)->trace;
-    trace_text(trace, "%s", string);
+    ARRAY_ADD(trace->strings, as_utf8(string));
     define(trace, DEFINED_STRING, self, trace->strings.count - 1);
     return OTF2_CALLBACK_SUCCESS;
 }
@@ -398,7 +394,8 @@ static OTF2_CallbackCode on_metric_member(void *data, OTF2_MetricMemberRef self,
                                   (mode & OTF2_METRIC_VALUE_MASK) == OTF2_METRIC_VALUE_ACCUMULATED,
                               .is_estimate = mark && strcmp(mark, METRIC_ESTIMATE_MARK + 1) == 0};
     define(trace, DEFINED_METRIC_MEMBER, self, reading->members.count);
-    ARRAY_ADD(reading->members, (struct member){counter, {.mode = mode, .type = type}});
+    ARRAY_ADD(reading->members,
+              (struct member){counter, {.member = self, .mode = mode, .type = type}});
     return OTF2_CALLBACK_SUCCESS;
 }
 

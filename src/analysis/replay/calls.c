@@ -6,11 +6,22 @@
 // A stray LEAVE closes at most so many regions above its own.
 enum { DEEPEST_REPAIR = 64 };
 
+const char *const wait_names[] = {"late_sender", "late_receiver",     "collective_wait",
+                                  "lock_wait",   "team_barrier_wait", "condition_wait",
+                                  "join_wait"};
+
 void announce_wait(struct replay *replay, const struct wait *wait)
 {
     for (const struct observer *to = replay->observers; to < replay->observers_end; to++)
         if (to->wait)
             to->wait(to->self, wait);
+}
+
+void announce_leftover(struct replay *replay, const struct leftover *leftover)
+{
+    for (const struct observer *to = replay->observers; to < replay->observers_end; to++)
+        if (to->leftover)
+            to->leftover(to->self, leftover);
 }
 
 struct moment moment_of_call(const struct lane *lane, uint64_t time)

@@ -144,6 +144,11 @@ static void judge(struct replay *replay, const struct sequence *sequence, uint64
     const char *communicator = trace->communicators.items[sequence->index / 2].name;
     const struct moment *first = &collective->arrivals[0].start;
     if (collective->arrived < sequence->size) {
+        for (uint32_t i = 0; i < collective->arrived; i++) {
+            uint32_t process = replay->lanes[collective->arrivals[i].start.location].process;
+            announce_leftover(replay, &(struct leftover){LEFTOVER_COLLECTIVE, process,
+                                                         .communicator = sequence->index / 2});
+        }
         uint32_t absent = truant(replay, sequence, number);
         if (!excuse(replay, absent == NONE))
             trace_fault(trace, FAULT_COLLECTIVE, first->location, first->time,

@@ -22,18 +22,17 @@ static double difference(OTF2_Type type, uint64_t bits, uint64_t earlier)
     return falls ? -(double)(earlier - bits) : (double)(bits - earlier);
 }
 
-// Slots come round in the same order, so the search starts behind the last one.
-static struct counter_state *state_for(struct lane *lane, const struct event *event)
+// Members come round in the same order, so the search starts behind the last one.
+static struct counter_state *state_for(struct lane *lane, uint64_t key, const struct event *event)
 {
     for (size_t tried = 0; tried < lane->counters.count; tried++) {
         if (lane->next_counter >= lane->counters.count)
             lane->next_counter = 0;
         struct counter_state *state = &lane->counters.items[lane->next_counter++];
-        if (state->slot == event->subject)
+        if (state->key == key)
             return state;
     }
-    return ARRAY_ADD(lane->counters,
-                     (struct counter_state){event->subject, event->size, event->time});
+    return ARRAY_ADD(lane->counters, (struct counter_state){key, event->size, event->time});
 }
 
 void replay_metric(struct replay *replay, struct lane *lane, const struct event *event)
@@ -41,7 +40,7 @@ void replay_metric(struct replay *replay, struct lane *lane, const struct event 
     struct trace *trace = replay->trace;
     const struct metric_slot *slot = &trace->slots.items[event->subject];
     const struct counter *counter = &trace->counters.items[slot->counter];
-    struct counter_state *state = state_for(lane, event);
+    struct counter_state *state = state_for(lane, pair_of(slot->counter, slot->member), event);
     struct reading reading = {.time = event->time,
                               .counter = slot->counter,
                               .value = number_of(slot->type, event->size) * counter->scale,

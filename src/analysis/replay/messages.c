@@ -72,6 +72,11 @@ static void give_up(struct replay *replay, struct channel *channel, struct opera
     if (!excuse(replay, is_partial(replay, channel)))
         fault(replay, operation,
               operation->kind == OPERATION_SEND ? "is never received" : "was never sent");
+    announce_leftover(
+        replay,
+        &(struct leftover){operation->kind == OPERATION_SEND ? LEFTOVER_SEND : LEFTOVER_RECEIVE,
+                           replay->lanes[operation->location].process, operation->peer,
+                           operation->communicator, operation->tag});
     unlink_from(channel, operation);
     settle(replay, operation, NULL);
 }

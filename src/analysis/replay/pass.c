@@ -102,13 +102,16 @@ static inline void replay_event(struct replay *replay, struct lane *lane, const 
         replay_collective(replay, lane, event);
         break;
     case EVENT_THREAD_CREATE:
-    case EVENT_THREAD_BEGIN:
-    case EVENT_THREAD_END:
     case EVENT_THREAD_WAIT:
     case EVENT_FORK:
+        replay_thread(replay, lane, event);
+        break;
+    case EVENT_THREAD_BEGIN:
+    case EVENT_THREAD_END:
     case EVENT_TEAM_BEGIN:
     case EVENT_TEAM_END:
         replay_thread(replay, lane, event);
+        replay_note(replay, lane, event);
         break;
     case EVENT_ACQUIRE_LOCK:
     case EVENT_RELEASE_LOCK:

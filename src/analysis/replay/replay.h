@@ -63,6 +63,7 @@ void call_release(struct replay *replay, struct call *call);
 void call_blame(struct replay *replay, struct call *call, enum wait_kind kind,
                 const struct moment *cause);
 void announce_wait(struct replay *replay, const struct wait *wait);
+void announce_leftover(struct replay *replay, const struct leftover *leftover);
 
 // requests.c
 void replay_post(struct replay *replay, struct lane *lane, const struct event *event);

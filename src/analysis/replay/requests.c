@@ -164,6 +164,9 @@ void finish_requests(struct replay *replay)
             trace_fault(replay->trace, FAULT_REQUEST, operation->posted.location,
                         operation->posted.time, "request %" PRIu64 ", a %s, is never completed",
                         entry->second, kind_names[operation->kind]);
+        if (operation->kind == OPERATION_RECEIVE)
+            announce_leftover(replay, &(struct leftover){LEFTOVER_OPEN_RECEIVE,
+                                                         .process = (uint32_t)entry->first});
         abandon(replay, operation);
     }
 }

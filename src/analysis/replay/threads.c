@@ -76,8 +76,11 @@ static void replay_team(struct replay *replay, struct lane *lane, const struct e
 {
     struct process_state *state = &replay->processes[lane->process];
     if (event->kind == EVENT_FORK) {
+        lane->has_forked = true;
         state->fork = moment_of_call(lane, event->time);
     } else if (event->kind == EVENT_TEAM_BEGIN) {
+        lane->is_worker |=
+            !lane->has_forked && replay->trace->locations.items[lane->location].thread;
         ARRAY_ADD(lane->teams, event->subject);
         announce_start(replay, lane, event->time, &state->fork);
     } else if (lane->teams.count && lane->teams.items[lane->teams.count - 1] == event->subject) {
@@ -100,10 +103,12 @@ void replay_thread(struct replay *replay, struct lane *lane, const struct event 
     if (event->kind == EVENT_THREAD_BEGIN) {
         problem = lane->in_thread ? "begins while another runs on its location" : problem;
         lane->in_thread = true;
+        lane->has_ended = lane->has_forked = lane->is_worker = false;
         lane->thread_sequence = event->id;
     } else if (event->kind == EVENT_THREAD_END) {
         problem = lane->in_thread ? problem : "ends without having begun";
         lane->in_thread = false;
+        lane->has_ended = true;
     }
     if (problem)
         fault(replay, lane->location, event->time, event->id, problem);

@@ -1,0 +1,430 @@
+// Draws the timeline and the overview above it.
+import { colourOf, inkOn, slotOf, theme } from "./colours.js";
+import {
+    asReading,
+    calls,
+    clockOf,
+    data,
+    eachItem,
+    marks,
+    messages,
+    path,
+    readings,
+    readingValues,
+    regionOfCall,
+    runEnd,
+    runStart,
+    samples,
+    secondsOf,
+    shortLine,
+    threadRows,
+    ticksAt,
+    waits,
+} from "./data.js";
+import { asTime, freshContext, printable } from "./format.js";
+import {
+    AXIS,
+    GUTTER,
+    SAMPLE_STRIP,
+    STRIP,
+    clampedX,
+    layout,
+    middleOf,
+    onCanvas,
+    visibleBoxes,
+    xOf,
+} from "./layout.js";
+import { Coverage, Raster, coverRow } from "./raster.js";
+import { state } from "./state.js";
+
+/**
+ * @typedef {import("./layout.js").Box} Box
+ * @typedef {CanvasRenderingContext2D} Pen
+ * @typedef {{index: number, lane: number, from: Box, to: Box}} Arrow
+ */
+
+const MOST_ARROWS = 400;
+const LETTER_WIDTH = 6.2;
+
+/** What the last frame showed of the messages in view. */
+export const drawn = { arrows: /** @type {Arrow[]} */ ([]), arrowsInView: 0 };
+
+/** @param {Pen} pen @param {string} text @param {number} x @param {number} y @param {number} room */
+function write(pen, text, x, y, room) {
+    const letters = [...printable(text)];
+    const fit = Math.floor(room / LETTER_WIDTH);
+    pen.fillText(
+        letters.length > fit ? `${letters.slice(0, fit - 1).join("")}…` : letters.join(""),
+        x,
+        y,
+        room,
+    );
+}
+
+/** @param {Pen} pen */
+function drawAxis(pen) {
+    const rough = (secondsOf(state.to - state.from) * 120) / layout.width;
+    const power = 10 ** Math.floor(Math.log10(rough));
+    const step = power * ([1, 2, 5].find((factor) => power * factor >= rough) ?? 10);
+    const first = Math.ceil(clockOf(state.from) / step);
+    for (let i = 0; i < 50 && (first + i) * step <= clockOf(state.to); i++) {
+        const x = Math.round(xOf(ticksAt((first + i) * step)));
+        const label = asTime((first + i) * step, step, clockOf(state.to));
+        pen.fillStyle = theme.line;
+        pen.fillRect(x, 6, 1, AXIS + Math.min(layout.visibleHeight, layout.height) - 6);
+        pen.fillStyle = theme.quiet;
+        if (x + pen.measureText(label).width < GUTTER + layout.width)
+            pen.fillText(label, x + 4, 13);
+    }
+}
+
+/** @param {Pen} pen @param {Box[]} boxes */
+function drawCalls(pen, boxes) {
+    const raster = new Raster(layout.width, layout.visibleHeight, state.from, state.to);
+    // Rows that share a pixel are averaged.
+    for (let first = 0, end = 0; first < boxes.length; first = end) {
+        const { top, lanes, laneHeight } = boxes[first];
+        while (boxes[end]?.top === top) end++;
+        for (let lane = 0; lane < lanes; lane++) {
+            for (const { row } of boxes.slice(first, end)) {
+                coverRow(
+                    raster.coverage,
+                    row,
+                    lane,
+                    lane + 1 < lanes ? lane : Infinity,
+                    1 / (end - first),
+                );
+            }
+            raster.paint(
+                top + lane * laneHeight - layout.scroll,
+                laneHeight - (lane + 1 < lanes ? 1 : 0),
+            );
+        }
+    }
+    raster.drawOn(pen, GUTTER, AXIS);
+}
+
+/** @param {Pen} pen @param {Box} box */
+function drawNames(pen, box) {
+    const shortest = (5 * (state.to - state.from)) / layout.width;
+    eachItem(calls, box.row, state.from, state.to, (i, lane) => {
+        // A lane that holds deeper ones too would carry names that are covered up.
+        if (calls.end[i] - calls.start[i] < shortest || lane >= box.lanes) return;
+        if (lane === box.lanes - 1 && box.row.depth > box.lanes) return;
+        const [left, right] = [clampedX(calls.start[i]), clampedX(calls.end[i])];
+        const top = onCanvas(box.top + lane * box.laneHeight);
+        pen.fillStyle = theme.surface;
+        pen.fillRect(left - 0.25, top, 0.5, box.laneHeight);
+        if (right - left < 34 || box.laneHeight < 12) return;
+        const name = data.regions[regionOfCall[i]][0];
+        const line = shortLine(data.sites[calls.details[0][i]]);
+        const hasRoom = (name.length + line.length + 4) * LETTER_WIDTH < right - left;
+        pen.fillStyle = inkOn(slotOf[regionOfCall[i] + 1]);
+        write(
+            pen,
+            hasRoom ? `${name}  ${line}` : name,
+            left + 5,
+            top + box.laneHeight / 2,
+            right - left - 8,
+        );
+    });
+}
+
+/** @param {Pen} pen @param {Box} box */
+function drawStrips(pen, box) {
+    const { row } = box;
+    if (box.waitsTop >= 0) {
+        const coverage = new Coverage(layout.width, 1, state.from, state.to);
+        eachItem(waits, row, state.from, state.to, (i) =>
+            coverage.add(waits.start[i], waits.end[i], 0, 1),
+        );
+        const shades = coverage.total().map((share) => Math.round(Math.min(share, 1) * 8) / 8);
+        pen.fillStyle = theme.alarm;
+        for (let left = 0, right = 0; left < layout.width; left = right) {
+            while (right < layout.width && shades[right] === shades[left]) right++;
+            pen.globalAlpha = Math.max(shades[left], 0);
+            if (shades[left] > 0)
+                pen.fillRect(GUTTER + left, onCanvas(box.waitsTop) + 1, right - left, STRIP - 1);
+        }
+        pen.globalAlpha = 1;
+    }
+    let lastX = -1;
+    if (box.samplesTop >= 0) {
+        eachItem(samples, row, state.from, state.to, (i) => {
+            const x = Math.round(xOf(samples.start[i]));
+            const region = data.contexts[samples.details[0][i]][0];
+            if (x === lastX || (state.found && !state.found.has(region))) return;
+            pen.fillStyle = colourOf(region);
+            pen.fillRect((lastX = x) - 1, onCanvas(box.samplesTop) + 2, 2, SAMPLE_STRIP - 2);
+        });
+    }
+    const height = box.lanes * box.laneHeight;
+    eachItem(marks, row, state.from, state.to, (i, isGap) => {
+        const left = clampedX(marks.start[i]);
+        pen.fillStyle = isGap ? theme.alarm : theme.quiet;
+        pen.fillRect(
+            left,
+            onCanvas(box.top),
+            isGap ? 2 : clampedX(marks.end[i]) - left,
+            isGap ? height : 2,
+        );
+    });
+}
+
+/** @param {Box} box */
+function trackOf({ row, counter }) {
+    const coverage = new Coverage(layout.width, 2, state.from, state.to);
+    eachItem(readings, row, state.from, state.to, (i, lane) => {
+        if (lane !== counter) return;
+        coverage.add(readings.start[i], readings.end[i], 0, readingValues[i]);
+        coverage.add(readings.start[i], readings.end[i], 1, 1);
+    });
+    const totals = coverage.total();
+    return Float64Array.from({ length: layout.width }, (_, x) =>
+        totals[2 * x + 1] > 1e-3 ? Math.max(totals[2 * x] / totals[2 * x + 1], 0) : 0,
+    );
+}
+
+/**
+ * The tracks of one counter share their scale.
+ * @param {Pen} pen
+ * @param {Box[]} boxes
+ */
+function drawTracks(pen, boxes) {
+    const tracks = boxes
+        .filter((box) => box.trackTop >= 0)
+        .map((box) => ({ box, values: trackOf(box) }));
+    /** @type {Record<string, number>} */
+    const peaks = Object.create(null);
+    for (const { box, values } of tracks) {
+        const { name } = data.counters[box.counter];
+        peaks[name] = Math.max(peaks[name] ?? 0, ...values);
+    }
+    for (const { box, values } of tracks) {
+        const counter = data.counters[box.counter];
+        const base = onCanvas(box.trackTop + box.trackHeight);
+        const scale = (box.trackHeight - 4) / (peaks[counter.name] || 1);
+        pen.beginPath();
+        pen.moveTo(GUTTER, base);
+        values.forEach((value, x) => pen.lineTo(GUTTER + x + 0.5, base - value * scale));
+        pen.strokeStyle = pen.fillStyle = theme.accent;
+        pen.stroke();
+        pen.lineTo(GUTTER + layout.width, base);
+        pen.globalAlpha = 0.2;
+        pen.fill();
+        pen.globalAlpha = 1;
+        pen.fillStyle = theme.quiet;
+        const peak = `≤ ${asReading(counter, peaks[counter.name])}`;
+        write(pen, counter.name, 14, base - box.trackHeight / 2 - 5, GUTTER - 18);
+        write(
+            pen,
+            box.row.thread < 0 ? `${box.row.host} ${peak}` : peak,
+            14,
+            base - box.trackHeight / 2 + 7,
+            GUTTER - 18,
+        );
+    }
+}
+
+function findArrows() {
+    /** @type {Arrow[]} */
+    let arrows = [];
+    let [every, count] = [1, 0];
+    // A message's lot is its own, so arrows do not flicker as the view moves.
+    /** @param {number} index */
+    const isChosen = (index) => (Math.imul(index + 1, 0x9e3779b1) >>> 0) * every < 2 ** 32;
+    const [top, bottom] = [layout.scroll, layout.scroll + layout.visibleHeight];
+    for (const from of state.showsMessages ? layout.boxes : []) {
+        eachItem(messages, from.row, state.from, state.to, (index, lane) => {
+            const to = layout.boxOfLocation.get(messages.details[0][index]);
+            /** @param {Box} box */
+            const shows = (box) => box.bottom > top && box.top < bottom;
+            if (!to || !(shows(from) || shows(to))) return;
+            count++;
+            if (isChosen(index) && arrows.push({ index, lane, from, to }) > MOST_ARROWS) {
+                every *= 2;
+                arrows = arrows.filter((arrow) => isChosen(arrow.index));
+            }
+        });
+    }
+    Object.assign(drawn, { arrows, arrowsInView: count });
+}
+
+/** @param {Arrow} arrow */
+export const endsOf = ({ index, from, to }) => [
+    xOf(messages.start[index]),
+    middleOf(from),
+    xOf(messages.end[index]),
+    middleOf(to),
+];
+
+/** @param {Pen} pen */
+function drawArrows(pen) {
+    findArrows();
+    const isCrowded = drawn.arrows.length > 120;
+    pen.strokeStyle = pen.fillStyle = theme.text;
+    pen.globalAlpha = isCrowded ? 0.22 : 0.7;
+    for (const arrow of drawn.arrows) {
+        const [x0, y0, x1, y1] = endsOf(arrow);
+        const angle = Math.atan2(y1 - y0, x1 - x0);
+        pen.beginPath();
+        pen.moveTo(x0, y0);
+        pen.lineTo(x1, y1);
+        pen.stroke();
+        if (isCrowded) continue;
+        pen.beginPath();
+        pen.moveTo(x1, y1);
+        for (const turn of [-0.4, 0.4])
+            pen.lineTo(x1 - 7 * Math.cos(angle + turn), y1 - 7 * Math.sin(angle + turn));
+        pen.fill();
+    }
+    pen.globalAlpha = 1;
+}
+
+/** @param {Pen} pen */
+function drawPath(pen) {
+    /** @type {[start: number, end: number, y: number][]} */
+    const stretches = [];
+    for (const box of layout.boxes) {
+        const y = onCanvas(box.top + box.laneHeight / 4);
+        eachItem(path, box.row, state.from, state.to, (i) =>
+            stretches.push([path.start[i], path.end[i], y]),
+        );
+    }
+    stretches.sort((a, b) => a[0] - b[0] || a[1] - b[1]);
+    pen.strokeStyle = pen.fillStyle = theme.text;
+    stretches.forEach(([start, end, y], i) => {
+        const [left, right] = [clampedX(start), clampedX(end)];
+        pen.fillRect(left, y - 2, right - left, 4);
+        const next = stretches[i + 1];
+        if (next?.[0] === end && stretches.length < MOST_ARROWS)
+            pen.fillRect(right - 0.5, y, 1, next[2] - y);
+    });
+}
+
+/** @param {Pen} pen @param {Box[]} boxes */
+function drawLabels(pen, boxes) {
+    const step = layout.height / layout.boxes.length;
+    const every =
+        [1, 2, 5, 10, 20, 50, 100, 200, 500].find((rows) => rows * step >= (rows > 1 ? 24 : 13)) ??
+        1000;
+    boxes.forEach(({ row, top, lanes, laneHeight }, index) => {
+        if (row.thread < 0 || index % every) return;
+        const y = Math.max(
+            onCanvas(top + Math.min(laneHeight / 2, 12)),
+            every > 1 ? AXIS + 6 : -20,
+        );
+        const isMinor = row.thread > 0 && every === 1;
+        pen.fillStyle = isMinor ? theme.quiet : theme.text;
+        write(
+            pen,
+            isMinor ? `${row.thread} ${row.name}` : row.process,
+            isMinor ? 24 : 14,
+            y,
+            GUTTER - 28,
+        );
+        if (!row.end || every > 1) return;
+        pen.fillStyle = theme.alarm;
+        if (lanes * laneHeight >= 28 && !isMinor) write(pen, row.end, 14, y + 13, GUTTER - 18);
+    });
+}
+
+/**
+ * Marks where the record of a process that did not finish ends.
+ * @param {Pen} pen
+ * @param {Box} box
+ */
+function drawEnd(pen, { row, top, lanes, laneHeight }) {
+    const x = clampedX(row.last);
+    pen.fillStyle = theme.alarm;
+    if (row.last <= state.to + 1) pen.fillRect(x - 3, onCanvas(top), 3, lanes * laneHeight);
+    if (laneHeight >= 12) pen.fillText(row.end, x + 6, onCanvas(top + laneHeight / 2));
+}
+
+/** @param {Pen} pen */
+function drawChoices(pen) {
+    pen.strokeStyle = pen.fillStyle = theme.accent;
+    const box = state.spot && layout.boxOfLocation.get(state.spot.row.location);
+    if (state.spot && box) {
+        const [left, right] = [clampedX(state.spot.start), clampedX(state.spot.end)];
+        pen.lineWidth = 3;
+        pen.strokeRect(
+            left - 1,
+            onCanvas(box.top) - 1,
+            right - left + 2,
+            box.lanes * box.laneHeight + 2,
+        );
+        pen.lineWidth = 1;
+    }
+    if (state.brush) {
+        const [left, right] = state.brush.map(clampedX);
+        pen.globalAlpha = 0.25;
+        pen.fillRect(left, AXIS, right - left, layout.visibleHeight);
+        pen.globalAlpha = 1;
+    }
+}
+
+/** @param {Pen} pen @param {number} left @param {() => void} draw */
+function clipped(pen, left, draw) {
+    pen.save();
+    pen.beginPath();
+    pen.rect(left, AXIS, GUTTER + layout.width - left, layout.visibleHeight);
+    pen.clip();
+    draw();
+    pen.restore();
+}
+
+/** @param {HTMLCanvasElement} canvas */
+export function drawTimeline(canvas) {
+    const pen = freshContext(canvas);
+    const boxes = visibleBoxes();
+    drawAxis(pen);
+    drawCalls(pen, boxes);
+    clipped(pen, 0, () => {
+        drawLabels(pen, boxes);
+        drawTracks(pen, boxes);
+    });
+    clipped(pen, GUTTER, () => {
+        for (const box of boxes) {
+            if (box.laneHeight >= 6) drawNames(pen, box);
+            drawStrips(pen, box);
+            if (box.row.end) drawEnd(pen, box);
+        }
+        drawArrows(pen);
+        if (state.showsPath) drawPath(pen);
+        drawChoices(pen);
+    });
+}
+
+/** @type {{key: string, raster: Raster} | null} */
+let overview = null;
+
+/**
+ * All threads together over the whole run, with the visible range marked.
+ * @param {HTMLCanvasElement} canvas
+ */
+export function drawOverview(canvas) {
+    const pen = freshContext(canvas);
+    const height = canvas.clientHeight - 4;
+    const key = `${layout.width} ${theme.surface} ${slotOf}`;
+    if (overview?.key !== key) {
+        const raster = new Raster(layout.width, height, runStart, runEnd);
+        for (const row of threadRows)
+            coverRow(raster.coverage, row, 0, Infinity, 1 / threadRows.length);
+        raster.paint(0, height);
+        overview = { key, raster };
+    }
+    overview.raster.drawOn(pen, GUTTER, 2);
+    const [left, right] = [state.from, state.to].map(
+        (time) => GUTTER + ((time - runStart) / (runEnd - runStart)) * layout.width,
+    );
+    pen.fillStyle = theme.surface;
+    pen.globalAlpha = 0.6;
+    pen.fillRect(GUTTER, 2, left - GUTTER, height);
+    pen.fillRect(right, 2, GUTTER + layout.width - right, height);
+    pen.globalAlpha = 1;
+    pen.strokeStyle = theme.accent;
+    pen.strokeRect(left, 1.5, Math.max(right - left, 1), height + 1);
+    pen.fillStyle = theme.quiet;
+    pen.fillText("all threads", 14, 2 + height / 2);
+}
