@@ -1,42 +1,39 @@
 #include "tracer/filter.h"
 
-#include <errno.h>
-#include <fnmatch.h>
+#include "common/filter.h"
+#include "common/thread_records.h"
+#include "tracer/facts.h"
+
 #include <stdio.h>
 
-static const char *const paradigm_names[] = {
-    [PARADIGM_MPI] = "mpi",   [PARADIGM_PTHREAD] = "pthread",    [PARADIGM_OPENMP] = "openmp",
-    [PARADIGM_USER] = "user", [PARADIGM_COMPILER] = "functions",
-};
-
-static bool item_matches(struct span item, const struct region *region)
+static struct filter the_filter(void)
 {
-    char pattern[1024];
-    snprintf(pattern, sizeof pattern, "%.*s", SPAN_ARGUMENTS(item));
-    return span_is(item, paradigm_names[region->paradigm]) ||
-           (region->family && span_is(item, region->family)) ||
-           fnmatch(pattern, region->name, FNM_CASEFOLD) == 0;
-}
-
-static bool list_matches(struct span list, const struct region *region)
-{
-    // A space may be part of a region's name, or stand between two names.
-    for (struct span item, word; span_next_item(&list, ",;\n", &item);) {
-        if (item_matches(item, region))
-            return true;
-        while (span_next_item(&item, " \t", &word))
-            if (item_matches(word, region))
-                return true;
-    }
-    return false;
+    return (struct filter){tracer.settings.of[SETTING_INCLUDE].text,
+                           tracer.settings.of[SETTING_EXCLUDE].text};
 }
 
 bool filter_keeps(const struct region *region)
 {
-    int saved_errno = errno;
-    struct span include = tracer.settings.of[SETTING_INCLUDE].text;
-    bool kept = (!include.length || list_matches(include, region)) &&
-                !list_matches(tracer.settings.of[SETTING_EXCLUDE].text, region);
-    errno = saved_errno;
-    return kept;
+    return filter_keeps_name(the_filter(), region->paradigm, region->family, region->name);
+}
+
+// A list may be longer than a record, so it goes in pieces that say where they belong.
+static void record_list(struct thread *thread, enum filter_list list, struct span text)
+{
+    char piece[FILTER_PIECE_BYTES + 1];
+    for (size_t at = 0; at < text.length; at += FILTER_PIECE_BYTES) {
+        struct filter_record record = {list, (uint32_t)at};
+        snprintf(piece, sizeof piece, "%.*s", FILTER_PIECE_BYTES, text.start + at);
+        fact_append(thread, RECORD_FILTER, &record, sizeof record, piece);
+    }
+}
+
+bool filter_hand_on(struct thread *thread)
+{
+    struct filter filter = the_filter();
+    if (!filter_may_keep(filter, PARADIGM_COMPILER))
+        return false;
+    record_list(thread, FILTER_INCLUDE, filter.include);
+    record_list(thread, FILTER_EXCLUDE, filter.exclude);
+    return true;
 }

@@ -7,13 +7,18 @@ struct module {
     uintptr_t start;
     uintptr_t bytes; // 0 once it is unloaded
     bool is_runtime; // part of MPI or of the tracer, and so not of the program
+    bool is_tracer;
+    bool is_support; // an OpenMP runtime, an allocator or the like, whose locks are its own affair
+    uint64_t identity;
     struct module *next;
 };
 
 extern HIDDEN const struct module no_module;
 
-// Never NULL. Call it inside a probe.
+// Never NULL. Call it inside a probe, or with NULL on a thread that is being ignored.
 const struct module *module_find(struct thread *thread, uintptr_t address);
+// Changes whenever a library has been unloaded. It takes no lock.
+uint64_t modules_generation(void);
 void modules_reset_in_child(void);
 
 ALWAYS_INLINE bool module_holds(const struct module *module, uintptr_t address)

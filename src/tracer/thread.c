@@ -1,9 +1,11 @@
 #include "tracer/thread.h"
 
+#include "common/thread_records.h"
 #include "tracer/arena.h"
 #include "tracer/counters.h"
 #include "tracer/lock.h"
 #include "tracer/modules.h"
+#include "tracer/threads/hooks.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -66,10 +68,10 @@ static struct thread *attach(uintptr_t kind)
         return NULL;
     thread->module = &no_module;
     thread->polls = (struct poll_run){0};
-    char name[17] = "";
-    prctl(PR_GET_NAME, name);
-    lane_append_text(&thread->lane, ticks_now(), RECORD_ATTACH, &id, sizeof id, name);
+    prctl(PR_GET_NAME, thread->first_name);
+    lane_append_text(&thread->lane, ticks_now(), RECORD_ATTACH, &id, sizeof id, thread->first_name);
     pthread_setspecific(exit_key, (void *)1);
+    sampling_start_thread(thread);
     counters_start_thread(thread);
     thread->state = THREAD_READY;
     return thread;
@@ -88,19 +90,40 @@ struct thread *thread_attach(uintptr_t kind)
     return thread;
 }
 
+void thread_abandon_probe(void)
+{
+    // A record that is not published yet is simply written over.
+    if (this_thread->state == THREAD_PROBING)
+        this_thread->state = THREAD_READY;
+}
+
+// It may have been renamed by prctl or through /proc, which we do not see.
+static void record_last_name(struct thread *thread)
+{
+    char name[sizeof thread->first_name];
+    uint64_t itself = 0;
+    if (prctl(PR_GET_NAME, name) == 0 && strcmp(name, thread->first_name) != 0)
+        lane_append_text(&thread->lane, ticks_now(), RECORD_THREAD_NAME, &itself, sizeof itself,
+                         name);
+}
+
 void thread_detach(void)
 {
     struct thread *thread = this_thread;
     thread_ignore();
+    sampling_end_thread(thread);
     // A thread that leaves from a signal handler may be in the middle of a record.
     if (!thread->lane.window || thread->state == THREAD_PROBING)
         return;
     counters_end_thread(thread);
+    record_last_name(thread);
     lane_append(&thread->lane, ticks_now(), RECORD_DETACH, NULL, 0);
     lane_release(&thread->lane);
     if (thread->mpi.scratch.memory)
         munmap(thread->mpi.scratch.memory, thread->mpi.scratch.bytes);
     memset(&thread->mpi, 0, sizeof thread->mpi);
+    thread->scopes =
+        (__typeof__(thread->scopes)){.forks = thread->scopes.forks, .tasks = thread->scopes.tasks};
     if (thread->location == 0)
         return;
     lock_take(&idle_lock);
@@ -114,19 +137,26 @@ void thread_ignore(void)
     this_thread = &untraced;
 }
 
+static void end_thread(void)
+{
+    thread_abandon_probe();
+    thread_detach();
+}
+
 // Other keys' destructors may still make calls, so this one asks for every round there is.
 static void on_thread_exit(void *round)
 {
     if ((uintptr_t)round < PTHREAD_DESTRUCTOR_ITERATIONS)
         pthread_setspecific(exit_key, (void *)((uintptr_t)round + 1));
     else
-        thread_detach();
+        end_thread();
 }
 
 void threads_start(void)
 {
     if (!has_exit_key)
         has_exit_key = pthread_key_create(&exit_key, on_thread_exit) == 0;
+    sampling_start_process();
 }
 
 void threads_reset_in_child(void)
@@ -138,4 +168,7 @@ void threads_reset_in_child(void)
     idle = NULL;
     next_location = 1;
     lock_give(&idle_lock);
+    sampling_reset_in_child();
+    lives_reset_in_child();
+    functions_reset_in_child();
 }

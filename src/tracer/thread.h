@@ -31,8 +31,17 @@ struct thread {
         uintptr_t bound_site;
         struct scratch scratch;
     } mpi;
+    struct {
+        uint32_t open;         // calls and functions that a jump could leave; never too few
+        uint32_t unseen[2];    // functions and user's regions entered in a pause, by scope kind
+        uint32_t locks_held;   // with a record; never too few
+        uint64_t constructs;   // a stack of bits: whether each open one of OpenMP's has a record
+        uint32_t forks, tasks; // made on this location so far
+    } scopes;
     struct journal_lane lane;
     struct poll_run polls;
+    struct sampler *sampler; // NULL if it has never been sampled
+    char first_name[16];     // which it has from its creator
     uintptr_t kind;
     struct thread *next_idle;
 };
@@ -44,6 +53,8 @@ extern HIDDEN __attribute__((tls_model("initial-exec"))) _Thread_local struct th
 // that of an ended thread of the same KIND, such as its start function. Returns NULL if the thread
 // is not to be traced, and else leaves it READY.
 struct thread *thread_attach(uintptr_t kind);
+// The thread has jumped out of a signal handler, or been cancelled, perhaps from within a probe.
+void thread_abandon_probe(void);
 // Happens by itself after the thread's last destructor.
 void thread_detach(void);
 // Keeps the calling thread, which must have no location, out of the trace for good.

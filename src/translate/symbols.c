@@ -10,6 +10,9 @@
 
 enum { RECENT_BITS = 10 };
 
+// No program's code lies so high, so this bit of an address asks for symbols_locate_function.
+#define WHOLE_FUNCTION (UINT64_C(1) << 63)
+
 struct place {
     uint64_t address;
     struct code_place code;
@@ -59,6 +62,13 @@ void symbols_take_module(struct translator *translator, const struct record *rec
     struct module_record *added = allocate(1, sizeof *added + strlen(path) + 1);
     record_read(record, 0, added, sizeof *added);
     memcpy(added->path, path, strlen(path));
+    // Samples name their modules again and again.
+    ARRAY_EACH (old, symbols->modules)
+        if (memcmp(old->record, added, sizeof *added) == 0 &&
+            strcmp(old->record->path, path) == 0) {
+            free(added);
+            return;
+        }
     // It takes the place of whatever was unloaded from there.
     for (size_t i = symbols->modules.count; i-- > 0;) {
         struct module *old = &symbols->modules.items[i];
@@ -72,8 +82,9 @@ void symbols_take_module(struct translator *translator, const struct record *rec
     ARRAY_ADD(symbols->modules, (struct module){.record = added});
 }
 
-static struct source_place look_up(struct symbols *symbols, uint64_t address)
+static struct source_place look_up(struct symbols *symbols, uint64_t key)
 {
+    uint64_t address = key & ~WHOLE_FUNCTION;
     ARRAY_EACH (module, symbols->modules) {
         const struct module_record *record = module->record;
         if (address < record->start || address >= record->end || !*record->path)
@@ -83,7 +94,7 @@ static struct source_place look_up(struct symbols *symbols, uint64_t address)
         module->opened = true;
         struct source_place place = {0};
         if (module->debug)
-            place = debug_info_locate(module->debug, address - record->bias);
+            place = debug_info_locate(module->debug, address - record->bias, key & WHOLE_FUNCTION);
         if (!place.name)
             place.name =
                 format_text("%s+0x%" PRIx64, basename(record->path), address - record->bias);
@@ -127,6 +138,11 @@ const struct code_place *symbols_locate(struct translator *translator, uint64_t 
             *recent = add_place(translator, address);
     }
     return &(*recent)->code;
+}
+
+const struct code_place *symbols_locate_function(struct translator *translator, uint64_t address)
+{
+    return symbols_locate(translator, address | WHOLE_FUNCTION);
 }
 
 void symbols_add_call_site(struct translator *translator, uint64_t return_address)

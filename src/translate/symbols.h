@@ -18,5 +18,7 @@ struct code_place {
 // Where the instruction at ADDRESS comes from. For a return address, pass one less. The result
 // lasts until the next RECORD_MODULE.
 const struct code_place *symbols_locate(struct translator *translator, uint64_t address);
+// The same for a function's own address, whatever was inlined at its start.
+const struct code_place *symbols_locate_function(struct translator *translator, uint64_t address);
 // Adds the call site's attribute to the next event.
 void symbols_add_call_site(struct translator *translator, uint64_t return_address);

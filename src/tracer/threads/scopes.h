@@ -1,0 +1,230 @@
+// The probes that this folder shares: entering and leaving scopes, and taking and giving locks.
+#pragma once
+
+#include "common/thread_records.h"
+#include "tracer/modules.h"
+#include "tracer/probe.h"
+#include "tracer/regions.h"
+
+struct caller {
+    uintptr_t site;  // the return address
+    uintptr_t frame; // its stack pointer
+};
+
+// Of the function in which this stands.
+#define CALLER                                                                                     \
+    ((struct caller){(uintptr_t)__builtin_return_address(0), (uintptr_t)__builtin_dwarf_cfa()})
+
+// A call of a threading library, between its probes.
+struct runtime_call {
+    uint32_t region; // REGION_HIDDEN if it is not recorded
+    uint64_t entered;
+};
+
+// As probe_begin, but gives no location to a thread that has none.
+ALWAYS_INLINE struct thread *probe_begin_attached(void)
+{
+    struct thread *thread = this_thread;
+    if (unlikely(thread->state != THREAD_READY))
+        return NULL;
+    thread_set_state(thread, THREAD_PROBING);
+    return thread;
+}
+
+// Whether the locks and threads of this module are to be recorded.
+ALWAYS_INLINE bool module_is_shown(const struct module *module)
+{
+    // A call that seems to come from the tracer is the tail call of a function that it started.
+    return likely(!module->is_runtime && !module->is_support) || module->is_tracer ||
+           (!module->is_support &&
+            tracer.settings.of[SETTING_MPI_THREADS].number == MPI_THREADS_SHOW);
+}
+
+// The site to record for a return address.
+ALWAYS_INLINE uintptr_t site_of(struct thread *thread, uintptr_t address)
+{
+    module_note(thread, address);
+    return thread->module->is_tracer ? 0 : address;
+}
+
+// The time for an ENTER. A window that is nearly full is written first, outside the region.
+ALWAYS_INLINE uint64_t scope_stamp(struct thread *thread)
+{
+    if (unlikely(thread->lane.epoch_ticks && lane_used(&thread->lane) > FLUSH_AT_WORDS))
+        lane_flush(&thread->lane, ticks_now());
+    return probe_stamp(thread);
+}
+
+ALWAYS_INLINE void scope_enter(struct thread *thread, uint64_t now, enum scope_kind kind,
+                               uint32_t region, struct caller caller)
+{
+    struct scope_enter_record record = {region, kind, caller.site, caller.frame};
+    lane_append(&thread->lane, now, RECORD_SCOPE_ENTER, &record, WORDS_OF(record));
+}
+
+ALWAYS_INLINE void scope_leave(struct thread *thread, uint64_t now, enum scope_kind kind,
+                               uint32_t region, int error)
+{
+    struct scope_leave_record record = {region, (uint16_t)kind, (int16_t)error};
+    lane_append(&thread->lane, now, RECORD_SCOPE_LEAVE, &record, WORDS_OF(record));
+}
+
+ALWAYS_INLINE void append_word(struct thread *thread, uint64_t now, uint32_t kind, uint64_t word)
+{
+    lane_append(&thread->lane, now, kind, &word, 1);
+}
+
+// A whole probe that records one word, if the thread has a location.
+void note_word(uint64_t time, uint32_t kind, uint64_t word);
+
+// For a function or a user's region: false if its start falls in a pause and is only counted.
+bool scope_admit_slowly(struct thread *thread, enum scope_kind kind);
+
+ALWAYS_INLINE bool scope_admit(struct thread *thread, enum scope_kind kind)
+{
+    return likely(!(process_halt() | thread->scopes.unseen[kind])) ||
+           scope_admit_slowly(thread, kind);
+}
+
+// False if the scope that ends is one of those that were only counted.
+ALWAYS_INLINE bool scope_was_admitted(struct thread *thread, enum scope_kind kind)
+{
+    if (likely(!thread->scopes.unseen[kind]))
+        return true;
+    thread->scopes.unseen[kind]--;
+    return false;
+}
+
+// Tells translation of the scopes that were only counted.
+void scopes_report_unseen(struct thread *thread, enum scope_kind kind);
+
+// Gives the calling thread a location if the call is the program's. It never starts the process's
+// tracing, for the caller may be a malloc.
+struct thread *runtime_attach(uintptr_t site);
+
+// Inside a probe. A call that RELEASES a lock does not keep others waiting for a flush.
+ALWAYS_INLINE struct runtime_call runtime_enter_in(struct thread *thread, struct region *region,
+                                                   struct caller caller, bool releases)
+{
+    struct runtime_call call = {REGION_HIDDEN, 0};
+    if (unlikely(process_halt()))
+        return call;
+    caller.site = site_of(thread, caller.site);
+    if (region->paradigm == PARADIGM_PTHREAD && !module_is_shown(thread->module))
+        return call;
+    call.region = region_id(thread, region);
+    if (likely(call.region)) {
+        // A jump to the caller's own frame ends the call too.
+        caller.frame--;
+        call.entered = releases ? probe_stamp(thread) : scope_stamp(thread);
+        scope_enter(thread, call.entered, SCOPE_CALL, call.region, caller);
+        thread->scopes.open++;
+    }
+    return call;
+}
+
+ALWAYS_INLINE void runtime_leave_in(struct thread *thread, uint64_t now, struct runtime_call call,
+                                    int error)
+{
+    scope_leave(thread, now, SCOPE_CALL, call.region, error);
+    thread->scopes.open--;
+}
+
+ALWAYS_INLINE struct runtime_call runtime_enter(struct region *region, struct caller caller)
+{
+    struct runtime_call call = {REGION_HIDDEN, 0};
+    if (unlikely(this_thread->state == THREAD_UNATTACHED) && !runtime_attach(caller.site))
+        return call;
+    struct thread *thread = probe_begin_attached();
+    if (thread) {
+        call = runtime_enter_in(thread, region, caller, false);
+        probe_end(thread);
+    }
+    return call;
+}
+
+// Returns ERROR.
+int runtime_leave(struct runtime_call call, int error);
+// Returns what CALL does, or has ON_CANCEL run if the thread is cancelled in it.
+int call_cancellably(int (*call)(void *), void (*on_cancel)(void *), void *argument);
+// As ON_CANCEL, leaves the struct runtime_call with which the argument starts.
+void runtime_cancel(void *call);
+
+// Processors may read their cycle counter ahead of the instruction that took the lock.
+ALWAYS_INLINE uint64_t stamp_after_acquiring(struct thread *thread)
+{
+#if defined __x86_64__
+    __builtin_ia32_lfence();
+#elif defined __aarch64__
+    __asm__ volatile("isb" ::: "memory");
+#endif
+    return probe_stamp(thread);
+}
+
+extern HIDDEN bool has_recorded_locks;
+
+ALWAYS_INLINE void lock_acquired(struct thread *thread, uint64_t now, struct lock_record lock)
+{
+    if (unlikely(!__atomic_load_n(&has_recorded_locks, __ATOMIC_RELAXED)))
+        __atomic_store_n(&has_recorded_locks, true, __ATOMIC_RELAXED);
+    lane_append(&thread->lane, now, RECORD_LOCK_ACQUIRE, &lock, WORDS_OF(lock));
+    thread->scopes.locks_held++;
+}
+
+// NOW must be from before the lock was given up.
+ALWAYS_INLINE void lock_released(struct thread *thread, uint64_t now, struct lock_record lock)
+{
+    lane_append(&thread->lane, now, RECORD_LOCK_RELEASE, &lock, WORDS_OF(lock));
+}
+
+// Leaves a call that has tried to take a lock. Returns ERROR.
+ALWAYS_INLINE int runtime_leave_locking(struct runtime_call call, struct lock_record lock,
+                                        bool acquired, int error)
+{
+    struct thread *thread = call.region ? probe_begin_attached() : NULL;
+    if (thread) {
+        uint64_t now = stamp_after_acquiring(thread);
+        if (likely(acquired))
+            lock_acquired(thread, now, lock);
+        runtime_leave_in(thread, now, call, error);
+        probe_end(thread);
+    }
+    return error;
+}
+
+// Even where this call is hidden, a lock whose taking was recorded must be seen to be given up:
+// call.entered is then set all the same. The thread may hold its malloc's lock, so it is not
+// attached here.
+ALWAYS_INLINE struct runtime_call runtime_enter_unlocking(struct region *region,
+                                                          struct caller caller)
+{
+    struct runtime_call call = {REGION_HIDDEN, 0};
+    struct thread *thread = probe_begin_attached();
+    if (thread) {
+        call = runtime_enter_in(thread, region, caller, true);
+        if (unlikely(!call.region && thread->scopes.locks_held))
+            call.entered = ticks_now();
+        probe_end(thread);
+    }
+    return call;
+}
+
+// Returns ERROR. Unless that is 0, the lock is still held.
+ALWAYS_INLINE int runtime_leave_unlocking(struct runtime_call call, struct lock_record lock,
+                                          int error)
+{
+    struct thread *thread = call.entered ? probe_begin_attached() : NULL;
+    if (!thread)
+        return error;
+    if (likely(!error))
+        lock_released(thread, call.entered, lock);
+    if (likely(call.region)) {
+        thread->scopes.locks_held -= !error && thread->scopes.locks_held;
+        runtime_leave_in(thread, probe_stamp(thread), call, error);
+    }
+    probe_end(thread);
+    return error;
+}
+
+// Another lock may be made at this address, and must get an id of its own.
+void lock_destroyed(const volatile void *lock);
