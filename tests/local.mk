@@ -2,10 +2,14 @@
 check-local: all
 	TEST_BUILD=$(abs_top_builddir) $(srcdir)/tests/run $(TESTS_TO_RUN)
 
-EXTRA_DIST += tests/run tests/helpers.bash tests/programs $(wildcard $(srcdir)/tests/*.bats)
+EXTRA_DIST += tests/run tests/programs $(wildcard $(srcdir)/tests/*.bats $(srcdir)/tests/*.bash)
 
 UNIT_LIBS = $(TOOL_LIBS) -lcmocka
 
 check_PROGRAMS += tests/unit/settings_test
 tests_unit_settings_test_LDADD = $(UNIT_LIBS)
 EXTRA_DIST += tests/unit/unit.h
+
+EXTRA_PROGRAMS += tests/fuzz/journal
+tests_fuzz_journal_LDADD = $(TOOL_LIBS)
+tests_fuzz_journal_LDFLAGS = -fsanitize=fuzzer

@@ -40,9 +40,9 @@ matched() {
         sed -nE 's/^([0-9]+) matched messages? of ([0-9]+) byte.*/\1 \2/p'
 }
 
-needs_mpi_4() {
-    $MPICC -E -dM - <<<'#include <mpi.h>' | grep -qE 'define MPI_VERSION +[4-9]' ||
-        skip "$MPI_NAME is older than MPI 4"
+# needs_function NAME: skips the test unless this MPI has it.
+needs_function() {
+    grep -qw "$1" "$BUILD/src/tracer/mpi/mpi.i" || skip "$MPI_NAME has no $1"
 }
 
 mpi_library() {

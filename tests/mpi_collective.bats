@@ -41,7 +41,7 @@ EOF
 }
 
 @test "persistent collectives have the same" {
-    needs_mpi_4
+    needs_function MPI_Bcast_init
     traced_whole 3 collective.c persistent
     has_all_collectives
 }
@@ -147,7 +147,7 @@ EOF
 }
 
 @test "a session needs no MPI_Init" {
-    $MPICC -E -dM - <<<'#include <mpi.h>' | grep -q MPI_SESSION_NULL || skip "$MPI_NAME has no sessions"
+    needs_function MPI_Session_init
     traced_whole 2 comm.c session
     equal "$(communicators | grep session) $(matched)" "session: 0 1 2 8"
 }

@@ -58,7 +58,7 @@ same_as_c() {
 @test "another PMPI tool still sees its calls, which are recorded once" {
     tool=$(program mpi/other_tool.c -shared -fPIC)
     run -0 preloaded 2 "$(program mpi/p2p.c "$tool")" modes
-    equal "$(grep -c 'the other tool' <<<"$output")" 2
+    equal "$(grep -o 'the other tool' <<<"$output" | wc -l)" 2
     checks_clean
     equal "$(count '^ENTER .*"MPI_Barrier"') $(count '^ENTER .*"MPI_Comm_rank"')" "2 2"
 }

@@ -83,7 +83,6 @@ EOF
 }
 
 @test "an error handler may jump out of MPI" {
-    is_open_mpi || skip "MPICH does not survive it"
     traced_whole 2 p2p.c escapes
     equal "$(matched)" "1 8"
     equal "$(count 'ranktrace::cut_short')" 0
@@ -109,11 +108,23 @@ EOF
     equal "$(matched)" "1806 14424"
 }
 
-@test "large-count, partitioned and send-receive requests" {
-    needs_mpi_4
-    traced_whole 2 p2p.c version_4
-    equal "$(matched)" "4 84"
-    equal "$(count '^ENTER .*"MPI_Send_c"')" 1
+@test "large-count forms are messages too" {
+    needs_function MPI_Send_c
+    traced_whole 2 p2p.c large_counts
+    equal "$(matched) $(count '^ENTER .*"MPI_Send_c"')" "1 20 1"
+    equal "$(records MPI_COLLECTIVE_END | cut -d' ' -f6- | xargs)" "8 12 16 12"
+}
+
+@test "a partitioned request is one message" {
+    needs_function MPI_Psend_init
+    traced_whole 2 p2p.c partitioned
+    equal "$(matched)" "1 48"
+}
+
+@test "MPI_Isendrecv is two messages" {
+    needs_function MPI_Isendrecv
+    traced 2 p2p.c immediate_exchange
+    equal "$(matched)" "4 32"
 }
 
 @test "random programs: the trace's tally is the program's" {

@@ -13,13 +13,13 @@ enum {
     RECORD_MPI_WINDOW,                       // fact: struct mpi_object_fact
     RECORD_MPI_WINDOW_NAME,                  // fact: a handle, then text
     RECORD_MPI_FILE,                         // fact: struct mpi_object_fact
-    RECORD_MPI_REPLACED, // fact: a persistent request's old handle and its new one
-    RECORD_MPI_PERSISTENT,                   // fact: struct mpi_persistent_fact
-    RECORD_MPI_REQUEST,                      // a handle that this call starts, waits for or cancels
-    RECORD_MPI_COMPLETED,                    // struct mpi_result
-    RECORD_MPI_MATCHED,                      // struct mpi_result, then the communicator
-    RECORD_MPI_PEER,                         // a rank that this call's epoch involves
-    RECORD_MPI_FILE_DELETED,                 // text
+    RECORD_MPI_REPLACED,     // fact: a persistent request's old handle and its new one
+    RECORD_MPI_PERSISTENT,   // fact: struct mpi_persistent_fact
+    RECORD_MPI_REQUEST,      // a handle that this call starts, waits for or cancels
+    RECORD_MPI_COMPLETED,    // struct mpi_result
+    RECORD_MPI_MATCHED,      // struct mpi_result, then the communicator
+    RECORD_MPI_PEER,         // a rank that this call's epoch involves
+    RECORD_MPI_FILE_DELETED, // text
 };
 
 // What follows the struct call_head. A LEAVE holds a struct mpi_result, or the start of one.
@@ -41,7 +41,8 @@ enum mpi_operation {
 enum mpi_form { FORM_BLOCKING, FORM_IMMEDIATE, FORM_PERSISTENT };
 
 struct mpi_constants {
-    int32_t any_source, any_tag, proc_null, root;
+    int32_t any_source, proc_null, root;
+    uint32_t isendrecv_has_status; // MPICH leaves it empty
 };
 
 struct mpi_transfer {

@@ -68,7 +68,10 @@ static void start_rank(struct thread *thread)
     if (process_halt() & HALT_STOPPED)
         return;
     counters_exclude(thread, true);
-    struct mpi_constants constants = {MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_PROC_NULL, MPI_ROOT};
+    struct mpi_constants constants = {MPI_ANY_SOURCE, MPI_PROC_NULL, MPI_ROOT, false};
+#ifdef OPEN_MPI
+    constants.isendrecv_has_status = true;
+#endif
     fact_append(thread, RECORD_MPI_CONSTANTS, &constants, sizeof constants, NULL);
     datatype_record_predefined(thread);
     counters_start_rank(thread);

@@ -110,6 +110,19 @@ void requests_replace(struct mpi *mpi, uint64_t old_handle, uint64_t new_handle)
     DL_APPEND(*to, request);
 }
 
+static void finish_exchange(struct location *location, uint64_t time, const struct action *receive,
+                            struct mpi_result status)
+{
+    if (!location->translator->mpi->constants.isendrecv_has_status) {
+        mark_partial(location->translator, "this MPI gives no status for MPI_Isendrecv, so those "
+                                           "receives have the size of their buffers");
+        status.size = (status.size & ~STATUS_BYTES) | receive->received;
+        if (receive->peer < 0 || receive->tag < 0)
+            status.size |= STATUS_UNKNOWN;
+    }
+    action_finish(location, time, receive, &status);
+}
+
 void requests_complete(struct location *location, uint64_t time, uint64_t asked,
                        struct mpi_result *status)
 {
@@ -123,7 +136,7 @@ void requests_complete(struct location *location, uint64_t time, uint64_t asked,
     if (request->is_active && request->actions.first.kind != ACTION_NONE)
         action_finish(location, time, &request->actions.first, status);
     if (request->is_active && request->actions.second.kind != ACTION_NONE)
-        action_finish(location, time, &request->actions.second, status);
+        finish_exchange(location, time, &request->actions.second, *status);
     request->is_active = request->may_be_cancelled = false;
     if (status->size & STATUS_FREED ||
         !(request->is_persistent || status->size & STATUS_STILL_HELD))

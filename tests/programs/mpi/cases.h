@@ -6,8 +6,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+// Open MPI 5 has most of MPI 4, without saying so.
+#if MPI_VERSION >= 4 || (defined OPEN_MPI && OMPI_MAJOR_VERSION >= 5)
+#define HAS_MPI_4
+#endif
+
 #define WORLD MPI_COMM_WORLD
-#define CASE(name) {#name, name}
+#define CASE(name)                                                                                 \
+    {                                                                                              \
+#name, name                                                                                \
+    }
 #define EXPECT(condition) ((condition) ? (void)0 : fail(__LINE__))
 
 struct test_case {
@@ -32,7 +40,8 @@ static inline int run_case(const struct test_case *cases, int count, char **argu
         cases++;
     EXPECT(cases->name);
     MPI_Init_thread(&count, &arguments,
-                    strstr(cases->name, "thread") ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &provided);
+                    strstr(cases->name, "thread") ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE,
+                    &provided);
     MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_size(WORLD, &size);
     cases->run();

@@ -48,7 +48,7 @@ static void immediate(void)
 
 static void persistent(void)
 {
-#if MPI_VERSION >= 4
+#ifdef HAS_MPI_4
     ALL(PERSISTENT);
 #endif
 }
@@ -88,7 +88,8 @@ static void inter(void)
     MPI_Intercomm_create(side, 0, WORLD, rank == 2 ? 0 : 2, 5, &both);
     int root = rank == 1 ? MPI_ROOT : rank == 0 ? MPI_PROC_NULL : 1;
     MPI_Bcast(in, 2, MPI_INT, root, both);
-    MPI_Gatherv(out, rank + 1, MPI_INT, in, counts, starts, MPI_INT, rank == 2 ? MPI_ROOT : 0, both);
+    MPI_Gatherv(out, rank + 1, MPI_INT, in, counts, starts, MPI_INT, rank == 2 ? MPI_ROOT : 0,
+                both);
     MPI_Allgather(out, rank == 2 ? 5 : 2, MPI_INT, in, rank == 2 ? 2 : 5, MPI_INT, both);
     MPI_Allreduce(out, in, 2, MPI_INT, MPI_SUM, both);
     if (rank == 1)
@@ -113,8 +114,12 @@ static void neighbours(void)
 
 int main(int count, char **arguments)
 {
-    const struct test_case cases[] = {CASE(blocking), CASE(immediate),  CASE(persistent),
-                                      CASE(in_place), CASE(neighbours), CASE(inter),
+    const struct test_case cases[] = {CASE(blocking),
+                                      CASE(immediate),
+                                      CASE(persistent),
+                                      CASE(in_place),
+                                      CASE(neighbours),
+                                      CASE(inter),
                                       {0}};
     return run_case(cases, count, arguments);
 }

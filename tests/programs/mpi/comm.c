@@ -56,7 +56,8 @@ static void constructors(void)
     use_once(&comm, "column");
     MPI_Graph_create(WORLD, 2, (int[]){1, 2}, (int[]){1, 0}, 0, &comm);
     use_once(&comm, "graph");
-    MPI_Dist_graph_create(WORLD, 1, &rank, (int[]){1}, (int[]){0}, (int[]){1}, MPI_INFO_NULL, 0, &comm);
+    MPI_Dist_graph_create(WORLD, 1, &rank, (int[]){1}, (int[]){0}, (int[]){1}, MPI_INFO_NULL, 0,
+                          &comm);
     use_once(&comm, "distributed");
     MPI_Comm_split(WORLD, rank / 2, 0, &half);
     use(half, "half");
@@ -118,5 +119,6 @@ int main(int count, char **arguments)
 {
     const struct test_case cases[] = {CASE(constructors), CASE(many), CASE(ring), CASE(spawn), {0}};
     program = arguments[0];
-    return count > 1 && !strcmp(arguments[1], "session") ? session() : run_case(cases, count, arguments);
+    return count > 1 && !strcmp(arguments[1], "session") ? session()
+                                                         : run_case(cases, count, arguments);
 }

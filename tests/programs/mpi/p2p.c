@@ -50,8 +50,8 @@ static void wildcards(void)
         MPI_Imrecv(in, 100, MPI_DOUBLE, &message, &request);
         MPI_Wait(&request, IGNORE);
     }
-    MPI_Sendrecv(out, 1 + rank, MPI_INT, !rank, 20 + rank, in, 9, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG,
-                 WORLD, IGNORE);
+    MPI_Sendrecv(out, 1 + rank, MPI_INT, !rank, 20 + rank, in, 9, MPI_INT, MPI_ANY_SOURCE,
+                 MPI_ANY_TAG, WORLD, IGNORE);
     MPI_Sendrecv_replace(in, 3, MPI_INT, !rank, 30, !rank, 30, WORLD, IGNORE);
 }
 
@@ -67,8 +67,8 @@ static void nobody(void)
     MPI_Wait(requests, IGNORE);
     MPI_Mprobe(MPI_PROC_NULL, 0, WORLD, &message, IGNORE);
     MPI_Mrecv(in, 1, MPI_INT, &message, IGNORE);
-    MPI_Sendrecv(out, 1, MPI_INT, rank ? MPI_PROC_NULL : 1, 5, in, 1, MPI_INT, rank ? 0 : MPI_PROC_NULL,
-                 5, WORLD, IGNORE);
+    MPI_Sendrecv(out, 1, MPI_INT, rank ? MPI_PROC_NULL : 1, 5, in, 1, MPI_INT,
+                 rank ? 0 : MPI_PROC_NULL, 5, WORLD, IGNORE);
 }
 
 static void pass(void *buffer, int count, MPI_Datatype type, int tag, MPI_Comm comm)
@@ -333,33 +333,66 @@ static void many(void)
         MPI_Request_free(&requests[i]);
 }
 
-static void version_4(void)
+static void large_counts(void)
 {
 #if MPI_VERSION >= 4
-    MPI_Request request;
-    if (rank == 0) {
+    if (rank == 0)
         MPI_Send_c(out, 5, MPI_INT, 1, 1, WORLD);
-        MPI_Psend_init(out, 4, 3, MPI_INT, 1, 2, WORLD, MPI_INFO_NULL, &request);
-    } else {
+    else
         MPI_Recv_c(in, 9, MPI_INT, 0, 1, WORLD, IGNORE);
+    MPI_Allgatherv_c(out, rank + 1, MPI_INT, in, (MPI_Count[]){1, 2}, (MPI_Aint[]){0, 1}, MPI_INT,
+                     WORLD);
+#endif
+}
+
+static void partitioned(void)
+{
+#ifdef HAS_MPI_4
+    MPI_Request request;
+    if (rank == 0)
+        MPI_Psend_init(out, 4, 3, MPI_INT, 1, 2, WORLD, MPI_INFO_NULL, &request);
+    else
         MPI_Precv_init(in, 2, 6, MPI_INT, 0, 2, WORLD, MPI_INFO_NULL, &request);
-    }
     MPI_Start(&request);
     if (rank == 0)
         MPI_Pready_range(0, 3, request);
     MPI_Wait(&request, IGNORE);
     MPI_Request_free(&request);
+#endif
+}
+
+static void immediate_exchange(void)
+{
+#ifdef HAS_MPI_4
+    MPI_Request request;
     MPI_Isendrecv(out, 2, MPI_INT, !rank, 3, in, 2, MPI_INT, !rank, 3, WORLD, &request);
+    MPI_Wait(&request, IGNORE);
+    MPI_Isendrecv_replace(in, 2, MPI_INT, !rank, 4, !rank, 4, WORLD, &request);
     MPI_Wait(&request, IGNORE);
 #endif
 }
 
 int main(int count, char **arguments)
 {
-    const struct test_case cases[] = {
-        CASE(modes),         CASE(wildcards),       CASE(nobody),      CASE(types),  CASE(huge),
-        CASE(persistent),    CASE(cancel_and_free), CASE(generalized), CASE(errors), CASE(truncated),
-        CASE(escapes),       CASE(callback),        CASE(threads),     CASE(many),   CASE(version_4),
-        CASE(outlives_comm), CASE(buffered_again), {0}};
+    const struct test_case cases[] = {CASE(modes),
+                                      CASE(wildcards),
+                                      CASE(nobody),
+                                      CASE(types),
+                                      CASE(huge),
+                                      CASE(persistent),
+                                      CASE(cancel_and_free),
+                                      CASE(generalized),
+                                      CASE(errors),
+                                      CASE(truncated),
+                                      CASE(escapes),
+                                      CASE(callback),
+                                      CASE(threads),
+                                      CASE(many),
+                                      CASE(large_counts),
+                                      CASE(partitioned),
+                                      CASE(immediate_exchange),
+                                      CASE(outlives_comm),
+                                      CASE(buffered_again),
+                                      {0}};
     return run_case(cases, count, arguments);
 }

@@ -40,8 +40,8 @@ static void start_last(struct batch *batch)
 static void post_receive(struct batch *batch, const struct message *m, char *buffer)
 {
     int source = m->receive_way % 2 ? MPI_ANY_SOURCE : m->from;
-    (m->receive_way < 2 ? MPI_Irecv : MPI_Recv_init)(buffer, m->count + 1, batch->types[m->type], source,
-                                                     m->tag, batch->comm,
+    (m->receive_way < 2 ? MPI_Irecv : MPI_Recv_init)(buffer, m->count + 1, batch->types[m->type],
+                                                     source, m->tag, batch->comm,
                                                      &batch->requests[batch->open++]);
     if (m->receive_way >= 2)
         start_last(batch);
@@ -57,9 +57,10 @@ static void send_it(struct batch *batch, const struct message *m)
         MPI_Send(out, m->count, batch->types[m->type], m->to, m->tag, batch->comm);
         return;
     }
-    (m->send_way < 2 ? MPI_Isend : m->send_way == 2 ? MPI_Issend : MPI_Send_init)(
-        out, m->count, batch->types[m->type], m->to, m->tag, batch->comm,
-        &batch->requests[batch->open++]);
+    (m->send_way < 2    ? MPI_Isend
+     : m->send_way == 2 ? MPI_Issend
+                        : MPI_Send_init)(out, m->count, batch->types[m->type], m->to, m->tag,
+                                         batch->comm, &batch->requests[batch->open++]);
     if (m->send_way == 3)
         start_last(batch);
 }

@@ -4,7 +4,8 @@
 
 int main(void)
 {
-    int rank, key, length, values[4] = {1, 2, 3, 4}, got[8] = {0}, counts[] = {1, 2}, starts[] = {0, 1};
+    int rank, key, length, values[4] = {1, 2, 3, 4}, got[8] = {0}, counts[] = {1, 2},
+                           starts[] = {0, 1};
     char name[MPI_MAX_OBJECT_NAME];
     MPI_Comm comm;
     MPI_Datatype pair;
