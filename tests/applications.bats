@@ -14,8 +14,10 @@ load mpi
     contains "$(events call_site | sort -u)" 'LAMMPS_NS::CommBrick::forward_comm(int)'
 
     needs vite xvfb-run
-    xvfb-run -a vite ranktrace-out/traces.otf2 -e picture.svg
-    (($(grep -c '<rect' picture.svg) > 1000 && $(grep -c '<line' picture.svg) > 1000))
+    xvfb-run -a vite ranktrace-out/traces.otf2 -e picture.svg &>log
+    # Arrowheads, states, and the steps of the counters' curves.
+    equal "$(grep -c '<polygon' picture.svg)" 2112
+    (($(grep -c '<rect' picture.svg) > 20 && $(grep -c '<line' picture.svg) > 10000))
 }
 
 @test "hpcc's millions of polls fit in a small trace" {

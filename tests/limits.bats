@@ -45,16 +45,16 @@ on_small_disk() {
     unshare --mount true || skip "this user cannot mount a small disk"
     RANDOM=3
     for ((try = 0; try < TRIES; try++)); do
-        run -0 on_small_disk $((600 + RANDOM % 2000)) \
-            "$MPIRUN" -n 2 env LD_PRELOAD="$PRELOAD" "$(victim)" 15000 none 2
-        equal "$(finished 0 1)" 90000
+        run -0 on_small_disk $((400 + RANDOM % 500)) \
+            "$MPIRUN" -n 2 env LD_PRELOAD="$PRELOAD" "$(victim)" 3000 none 2
+        equal "$(finished 0 1)" 18000
         stopped_once "No space left on device"
     done
 }
 
 @test "a disk that fills during translation keeps the journal" {
     unshare --mount true || skip "this user cannot mount a small disk"
-    for kilobytes in 9000 12000; do
+    for kilobytes in 10000 15000; do
         run -0 on_small_disk $kilobytes "$MPIRUN" -n 1 env LD_PRELOAD="$PRELOAD" "$(victim)" 50000 none
         contains "$output" "cannot translate the journals (No space left on device"
         holds_finished_calls 0

@@ -2,7 +2,7 @@ load victim
 
 ends_by() {
     local untraced
-    run $MPIRUN -n 2 "$(victim)" 5000 "$1"
+    run $MPIRUN -n 2 "$(victim)" 1 "$1"
     untraced=$status
     run ranktrace run -- "$MPIRUN" -n 2 "$(victim)" 5000 "$1"
     ((untraced != 0))
@@ -46,6 +46,7 @@ ends_by() {
 
 @test "a hung job: a snapshot shows the deadlock, and so does the trace once it is killed" {
     preloaded 2 "$(victim)" 10 deadlock &>log &
+    job=$!
     eventually has_finished 0 30
     eventually has_finished 1 30
     shows_deadlock() {
@@ -54,7 +55,7 @@ ends_by() {
     eventually shows_deadlock
     equal "$(definitions '"ranktrace::end".*"running"' | wc -l)" 2
     kill -KILL "$(finished 0 2)" "$(finished 1 2)"
-    wait
+    wait "$job" || true
     holds_finished_calls 0 1
     run -0 ranktrace report ranktrace-out
     contains "$output" deadlock
@@ -80,13 +81,13 @@ ends_by() {
     for ((try = 0; try < TRIES; try++)); do
         rm -rf ranktrace-out finished.*
         preloaded 2 "$(victim)" 1000000000 none 2 &>log &
-        calls=$((RANDOM / 2)) rank=$((RANDOM % 2))
+        job=$! calls=$((RANDOM / 2)) rank=$((RANDOM % 2))
         eventually has_finished $((1 - rank)) 0
         eventually has_finished "$rank" "$calls"
         kill -KILL "$(finished "$rank" 2)"
         sleep "0.00$((RANDOM % 10))"
         kill -KILL "$(finished $((1 - rank)) 2)" || true
-        wait
+        wait "$job" || true
         holds_finished_calls 0 1
     done
 }

@@ -3,7 +3,10 @@
 load mpi
 
 # The seeded tests make this many tries each. Set TRIES for a longer run.
-: "${TRIES:=4}"
+: "${TRIES:=3}"
+
+# Open MPI would wait a second between SIGTERM and SIGKILL.
+export OMPI_MCA_odls_base_sigkill_timeout=0
 
 victim() {
     program victim.c

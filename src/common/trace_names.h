@@ -39,6 +39,7 @@
 // Parameters.
 #define PARAMETER_WAITS_FOR "ranktrace::waits_for"
 #define PARAMETER_COUNTER_SET "ranktrace::counter_set"
+#define PARAMETER_THREAD_NAME "ranktrace::thread_name"
 #define PARAMETER_GAP "ranktrace::gap"
 
 // Values of PARAMETER_WAITS_FOR.
