@@ -12,13 +12,13 @@
 #include <unistd.h>
 
 #define RUNS_SUFFIX ".runs"
-enum { RUN_MOMENTS = 1 << 17 };
+enum { RUN_MOMENTS = 1 << 17, PIECE_MOMENTS = 1 << 9, COPIED_MOMENTS_MAX = 1 << 12 };
 
 static inline int compare(const struct moment *one, const struct moment *other, enum depth depth)
 {
     if (one->kind != other->kind || depth == BY_KIND)
         return one->kind - other->kind;
-    if (one->peer != other->peer || depth == BY_PEER)
+    if (one->kind <= MOMENT_RECEIVE && (one->peer != other->peer || depth == BY_PEER))
         return compare_numbers(one->peer, other->peer);
     if (one->communicator != other->communicator || depth == BY_COMMUNICATOR)
         return compare_numbers(one->communicator, other->communicator);
@@ -77,26 +77,62 @@ void moments_add(struct moment_writer *writer, struct moment moment)
     ARRAY_ADD(writer->pending, moment);
 }
 
+// Unmapping interrupts every other core, which costs more than copying a small file.
+static bool is_copied(size_t count)
+{
+    return count <= COPIED_MOMENTS_MAX;
+}
+
 static int map_file(struct moments *all, int descriptor)
 {
     struct stat status;
     if (fstat(descriptor, &status) != 0)
         return errno;
-    void *start = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_SHARED, descriptor, 0);
+    size_t count = (size_t)status.st_size / sizeof *all->start, bytes = count * sizeof *all->start;
+    struct moment *start = is_copied(count)
+                               ? reallocate(NULL, count + 1, sizeof *start)
+                               : mmap(NULL, bytes, PROT_READ, MAP_SHARED, descriptor, 0);
     if (start == MAP_FAILED)
         return errno;
-    all->start = start;
-    all->end = all->start + (size_t)status.st_size / sizeof *all->start;
+    if (is_copied(count) && pread(descriptor, start, bytes, 0) != (ssize_t)bytes) {
+        free(start);
+        return EIO;
+    }
+    *all = (struct moments){start, start + count};
     return 0;
 }
 
-static void sift_down(struct moments *heap, size_t count, size_t at)
+// A sorted run of the file, read a piece at a time.
+struct run {
+    size_t next, end; // in moments of the file
+    struct moments piece;
+    struct moment room[PIECE_MOMENTS];
+};
+
+static bool read_piece(struct moment_writer *writer, struct run *run)
+{
+    size_t count = run->end - run->next < PIECE_MOMENTS ? run->end - run->next : PIECE_MOMENTS;
+    size_t bytes = count * sizeof *run->room;
+    errno = EIO;
+    note_failure(writer, pread(fileno(writer->runs), run->room, bytes,
+                               (off_t)(run->next * sizeof *run->room)) != (ssize_t)bytes);
+    run->next += count;
+    run->piece = (struct moments){run->room, run->room + count};
+    return count > 0;
+}
+
+static bool is_before(const struct run *one, const struct run *other)
+{
+    return compare_whole(one->piece.start, other->piece.start) < 0;
+}
+
+static void sift_down(struct run **heap, size_t count, size_t at)
 {
     for (size_t child; (child = 2 * at + 1) < count; at = child) {
-        child += child + 1 < count && compare_whole(heap[child + 1].start, heap[child].start) < 0;
-        if (compare_whole(heap[at].start, heap[child].start) <= 0)
+        child += child + 1 < count && is_before(heap[child + 1], heap[child]);
+        if (!is_before(heap[child], heap[at]))
             return;
-        struct moments parent = heap[at];
+        struct run *parent = heap[at];
         heap[at] = heap[child];
         heap[child] = parent;
     }
@@ -104,28 +140,27 @@ static void sift_down(struct moments *heap, size_t count, size_t at)
 
 static void merge_runs(struct moment_writer *writer, FILE *file)
 {
-    struct moments all = {0};
     write_pending(writer, writer->runs);
     note_failure(writer, fflush(writer->runs) != 0);
-    if (writer->error || (writer->error = map_file(&all, fileno(writer->runs))))
-        return;
-    size_t total = moments_count(all), count = (total + RUN_MOMENTS - 1) / RUN_MOMENTS;
-    struct moments *heap = allocate(count, sizeof *heap);
-    for (size_t run = count; run-- > 0;) {
-        heap[run].start = all.start + run * RUN_MOMENTS;
-        heap[run].end = run + 1 < count ? heap[run].start + RUN_MOMENTS : all.end;
-        sift_down(heap, count, run);
+    size_t total = (size_t)ftello(writer->runs) / sizeof(struct moment);
+    size_t count = writer->error ? 0 : (total + RUN_MOMENTS - 1) / RUN_MOMENTS;
+    struct run *runs = allocate(count, sizeof *runs), **heap = allocate(count, sizeof(void *));
+    for (size_t i = count; i-- > 0;) {
+        heap[i] = &runs[i];
+        runs[i].next = i * RUN_MOMENTS;
+        runs[i].end = i + 1 < count ? runs[i].next + RUN_MOMENTS : total;
+        read_piece(writer, &runs[i]);
+        sift_down(heap, count, i);
     }
-    for (size_t done = 1; count; done++) {
-        note_failure(writer, fwrite_unlocked(heap->start++, sizeof *all.start, 1, file) != 1);
-        if (heap->start == heap->end)
-            *heap = heap[--count];
+    while (count && !writer->error) {
+        struct moments *piece = &heap[0]->piece;
+        note_failure(writer, fwrite_unlocked(piece->start++, sizeof(struct moment), 1, file) != 1);
+        if (piece->start == piece->end && !read_piece(writer, heap[0]))
+            heap[0] = heap[--count];
         sift_down(heap, count, 0);
-        if (done % RUN_MOMENTS == 0)
-            moments_release(all);
     }
     free(heap);
-    moments_unmap(all);
+    free(runs);
 }
 
 int moments_finish(struct moment_writer *writer)
@@ -164,13 +199,16 @@ int moments_map(struct moments *all, const char *staging, uint32_t process)
 
 void moments_unmap(struct moments all)
 {
-    if (all.start)
+    if (is_copied(moments_count(all)))
+        free((void *)all.start);
+    else
         munmap((void *)all.start, moments_count(all) * sizeof *all.start);
 }
 
 void moments_release(struct moments all)
 {
-    madvise((void *)all.start, moments_count(all) * sizeof *all.start, MADV_DONTNEED);
+    if (!is_copied(moments_count(all)))
+        madvise((void *)all.start, moments_count(all) * sizeof *all.start, MADV_DONTNEED);
 }
 
 // The first moment whose comparison with KEY is at least LEAST: by doubling steps, then halving.

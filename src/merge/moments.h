@@ -16,15 +16,16 @@ enum { EVERY_RANK = UINT32_MAX - 1, NOBODY = UINT32_MAX };
 struct moment {
     uint16_t kind;
     uint16_t stretch;      // how many gaps the record had before it; sorts after the tag
-    uint32_t peer;         // the other process of a message
+    union {
+        uint32_t peer; // the other process of a message
+        // A collective's end follows the begin of this rank, or its begin precedes the end of this
+        // rank. It plays no part in sorting.
+        uint32_t concerns;
+    };
     uint32_t communicator; // as the job numbers them
     uint32_t tag;
     uint64_t order; // the kth send of a channel is its kth receive
     uint64_t tick;
-    // A collective's end follows the begin of this rank, or its begin precedes the end of this
-    // rank.
-    uint32_t concerns;
-    uint32_t unused;
 };
 
 // How many fields a comparison takes in.
