@@ -13,7 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { WORLD = 1, SELF, FIRST_CHILD, DOUBLE_TYPE = 1 };
+enum { WORLD = 1, SELF, COPY, FIRST_CHILD, DOUBLE_TYPE = 1 };
 enum { REGION_SPLIT = 1, REGION_SEND, REGION_RECEIVE, REGION_ALLREDUCE };
 enum { CALL_NS = 2000, START_NS = 100000 };
 static const uint64_t uptime_ns = 1000000000000000, wall_ns = 1800000000000000000;
@@ -129,6 +129,8 @@ static void pass_on(struct rank *rank, uint32_t distance, int32_t tag)
 static void play(struct rank *rank)
 {
     start(rank);
+    record(rank, RECORD_MPI_COMM, &(struct mpi_comm_fact){COPY, WORLD, .origin = COMM_COPY},
+           sizeof(struct mpi_comm_fact));
     rank->true_ns += START_NS;
     for (uint32_t turn = 0; turn < job.communicators; turn++)
         split(rank, turn);

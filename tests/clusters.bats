@@ -9,18 +9,18 @@ needs_cluster() {
     ! is_open_mpi || hosts[0]=--host
 }
 
-# skewed MODE [VARIABLE=VALUE...]: runs true_time.c on three hosts with false clocks.
+# skewed PROGRAM MODE [VARIABLE=VALUE...]: runs it on three hosts with false clocks.
 skewed() {
     needs_cluster
     needs faketime
     is_open_mpi || skip "it uses Open MPI's -x"
-    local mode=$1 options=()
-    shift
+    local program=$1 mode=$2 options=()
+    shift 2
     for variable in "LD_PRELOAD=$(faketime -m -f +0 printenv LD_PRELOAD)" "$@"; do
         options+=(-x "$variable")
     done
     run "$cluster" ranktrace run --clock=system -- "$MPIRUN" "${hosts[@]}" "${options[@]}" \
-        -x ASAN_OPTIONS=verify_asan_link_order=0 "$(program true_time.c)" "$mode"
+        -x ASAN_OPTIONS=verify_asan_link_order=0 "$(program "$program")" "$mode"
     contains "$output" 'fitted the clocks of 3 hosts'
     checks_clean
 }
@@ -59,7 +59,7 @@ drift() {
 }
 
 @test "hosts with offsets of seconds and drift of 100 ppm share one true timeline" {
-    skewed finish
+    skewed true_time.c finish
     equal "$status" 0
     is_true_timeline
     (($(drift 1) > 90 && $(drift 1) < 110 && $(drift 2) < -90 && $(drift 2) > -110))
@@ -69,15 +69,23 @@ drift() {
 }
 
 @test "so do those of a job that was killed" {
-    skewed kill
+    skewed true_time.c kill
     contains "$output" 'ranks 0-2: cut short'
     is_true_timeline
 }
 
 @test "a wall clock that steps during the run does no harm" {
-    skewed step FAKETIME_NO_CACHE=1 FAKETIME_DONT_FAKE_MONOTONIC=1
+    skewed true_time.c step FAKETIME_NO_CACHE=1 FAKETIME_DONT_FAKE_MONOTONIC=1
     (($(awk '$1 == "wall" { at[$2] = $3 } END { print at[0] - at[1] }' truth.*) > 3000))
     is_true_timeline
+}
+
+@test "threads, pauses and collectives that do not wait mislead no clock" {
+    for mode in traps paused; do
+        skewed hard_to_match.c "$mode"
+        equal "$status $(grep -c 'steady clocks\|too few' <<<"$output")" '0 0'
+        equal "$(otf2-print -C ranktrace-out/traces.otf2 | grep -c '^CLOCK_OFFSET  *1 ')" 2
+    done
 }
 
 @test "the ranks of one host get the very same offsets, and the first host none" {

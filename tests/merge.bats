@@ -7,8 +7,8 @@ load merging
     run -0 ranktrace merge ranktrace-out
     equal "$output" 'ranktrace: the trace is ranktrace-out/traces.otf2'
     checks_clean
-    # World, self, two halves, the copy of one, the reversed world and the grid.
-    equal "$(definitions '^COMM ' | wc -l)" 7
+    # World, self, two halves, two copies, the reversed world and the grid.
+    equal "$(definitions '^COMM ' | wc -l)" 8
     equal "$(definitions '^INTER_COMM ' | wc -l)" 1
     definitions '^COMM .*"even ranks"'
     definitions '^GROUP .*4 Members: 3 .*, 2 .*, 1 .*, 0 '
@@ -19,6 +19,22 @@ load merging
     equal "$(count '^MPI_ISEND +1 .*Receiver: 3 .*"Main thread" <0>.*Tag: 5')" 1
     equal "$(otf2-print -I ranktrace-out/traces.otf2 | grep -A1 MPI_COMMUNICATION_COMPLETE | xargs)" \
         'Property name OTF2::MPI_COMMUNICATION_COMPLETE Property value true'
+}
+
+@test "every other kind of definition is mapped too" {
+    "$BUILD/tests/unit/write_every_definition" ranktrace-out/run-a
+    ranktrace merge
+    otf2-print --silent -Werror ranktrace-out/traces.otf2
+    equal "$(count real) $(count decoy) $(definitions 'real.*decoy|decoy.*real' | wc -l)" '8 0 0'
+    # What belongs to a process stays apart, and the rest is shared.
+    equal "$(definitions real | cut -d' ' -f1 | sort | uniq -c | awk '$1 > 1 { print $2 }' | xargs)" \
+        'IO_HANDLE IO_PRE_CREATED_HANDLE_STATE'
+    equal "$(definitions decoy | wc -l)" 16
+    definitions '^METRIC_INSTANCE .*Class: 0, Recorder: "meter" <4294967297>.*"node::beta"'
+    definitions '^GROUP .*COMM_GROUP.*1 Member: 3 \("main" <1>\)'
+    definitions '^LOCATION_PROPERTY .*<4294967297>.*Value: "main" <1>'
+    definitions '^SYSTEM_TREE_NODE_PROPERTY .*beta.*Value: -7'
+    definitions '^INTERRUPT_GENERATOR .*"real".*Exponent: -9, Period: 1000'
 }
 
 @test "events are linked, not rewritten, and a copy or a tar file of the folder works" {
@@ -69,7 +85,8 @@ load merging
     run -0 ranktrace merge out
     contains "$output" 'ranks 5,9-10: missing'
     checks_clean out
-    # Every fourth rank is a communicator of 75, which lacks ranks 5 and 9.
+    # Every fourth rank is a communicator of 75, which lacks ranks 5 and 9. The copy of the world
+    # needs no stand-ins.
     equal "$(definitions '^LOCATION_GROUP .*Unidentified' out | wc -l)" 2
 }
 

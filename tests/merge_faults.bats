@@ -80,6 +80,14 @@ damage() {
     equal "$(present out) $(fingerprint out/run-a/earlier-3)" "2 $whole"
 }
 
+@test "a folder that cannot be written is served by its last merge" {
+    synthesise out/run-a 3 1 1 killed
+    damage emptied "$(folder_of 0 out/run-a)"
+    ranktrace merge out
+    in_private_mounts 'mount --bind -o ro out out; ranktrace check out 2>said'
+    contains "$(<said)" 'Read-only file system; using its last trace'
+}
+
 @test "nothing that ranktrace did not write is removed or overwritten" {
     synthesise out/run-a 2
     ranktrace merge out

@@ -77,6 +77,16 @@ load merging
     checks_clean
 }
 
+@test "run waits for the ranks of a launcher that was killed" {
+    ranktrace run -- sh -c 'echo $$ >launcher; exec "$@"' - \
+        "$MPIRUN" -n 2 "$(program mixed_job.c)" hang 3>&- &
+    wait_for hanging
+    kill -KILL "$(<launcher)"
+    wait $! || status=$?
+    touch go
+    equal "$status $(definitions '"ranktrace::end".*"cut short"' | wc -l)" '137 2'
+}
+
 @test "run says so when nothing could be traced" {
     run -0 ranktrace run -- "$MPIRUN" --version
     contains "$output" 'no process has left a trace'

@@ -19,7 +19,7 @@
 #include <sys/random.h>
 #include <unistd.h>
 
-enum { EXIT_CANNOT_EXECUTE = 126, EXIT_NOT_FOUND = 127 };
+enum { EXIT_CANNOT_EXECUTE = 126, EXIT_NOT_FOUND = 127, DYING_MS = 3000 };
 
 static struct {
     bool is_rank;
@@ -187,6 +187,14 @@ static int run_as_rank(char **command)
     return child_pass_on_end(status);
 }
 
+// A launcher that was killed, or has killed its ranks, may be gone a moment before they are.
+static void let_ranks_die(void)
+{
+    uint64_t deadline = clock_ns(CLOCK_MONOTONIC) + DYING_MS * UINT64_C(1000000);
+    while (run_has_live_rank(session.run_folder) && clock_ns(CLOCK_MONOTONIC) < deadline)
+        usleep(DYING_MS * 10);
+}
+
 static int run_job(char **command)
 {
     forward_settings();
@@ -195,6 +203,8 @@ static int run_job(char **command)
         return cannot_start(command[0]);
     int status = child_wait(child);
     child_release_signals();
+    if (status != 0)
+        let_ranks_die();
     finish();
     return child_pass_on_end(status);
 }
@@ -220,8 +230,9 @@ static int run(int count, char **arguments)
 {
     if (count > 2 && strcmp(arguments[1], AGENT_OPTION) == 0)
         return run_as_agent(arguments + 2);
-    session.is_rank = launcher_describe(&session.launch);
     char **command = take_options(count, arguments);
+    // A shell that a launcher started, as in an interactive allocation, may start a job of its own.
+    session.is_rank = launcher_describe(&session.launch) && !launcher_is_named(basename(*command));
     if (!prepare())
         return refuse(EXIT_USAGE);
     return session.is_rank ? run_as_rank(command) : run_job(command);

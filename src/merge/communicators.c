@@ -31,7 +31,8 @@ struct definition *communicator_define(struct job *job, uint32_t process, enum k
     // Both sides of an intercommunicator agree on which has the lower first member.
     uint32_t side = identity->remote.size && first_member(&identity->local, listed_members) >
                                                  first_member(&identity->remote, listed_members);
-    struct communicator new = {.world = job->processes.items[process].world};
+    struct communicator new = {.world = job->processes.items[process].world,
+                               .original = NO_PROCESS};
     new.size[side] = identity->local.size;
     new.size[!side] = identity->remote.size;
     new.definition =
@@ -57,6 +58,12 @@ struct definition *communicator_define(struct job *job, uint32_t process, enum k
 // Fills in the untraced members where there is only one way to do it.
 static void deduce_members(const struct job *job, struct communicator *communicator)
 {
+    if (communicator->original != NO_PROCESS) {
+        const struct communicator *original = &job->communicators.items[communicator->original];
+        for (uint32_t rank = 0; rank < communicator->size[0] && rank < original->size[0]; rank++)
+            if (communicator->members[0][rank] == NO_PROCESS)
+                communicator->members[0][rank] = original->members[0][rank];
+    }
     const struct world *world = &job->worlds.items[communicator->world];
     if (communicator->size[0] != world->size || communicator->size[1])
         return;
@@ -74,7 +81,7 @@ static void deduce_members(const struct job *job, struct communicator *communica
             absentee ^= members[rank];
         }
     }
-    if (vacancies == 1 && job->worlds.count == 1 && absentee < world->size &&
+    if (vacancies == 1 && absentee - world->first_process < world->size &&
         !job->processes.items[absentee].is_present)
         *vacancy = absentee;
 }

@@ -36,6 +36,7 @@ bool replace_file(const char *path, const void *bytes, size_t length)
     char draft[PATH_MAX];
     if (!path_format(draft, "%s.draft-%d", path, getpid()))
         return false;
+    unlink(draft);
     int descriptor = create(draft);
     return descriptor >= 0 &&
            close_or_discard(descriptor, draft, write_all_at(descriptor, bytes, length, 0)) &&

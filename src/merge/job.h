@@ -45,6 +45,7 @@ struct route {
 struct communicator {
     struct definition *definition;
     uint32_t world;
+    uint32_t original; // the communicator that it is a copy of, or NO_PROCESS
     uint32_t size[2];
     uint32_t *members[2]; // process numbers, or NO_PROCESS
 };

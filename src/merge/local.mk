@@ -39,6 +39,8 @@ CLI_RUN_FILES = \
 # Tests and benchmarks.
 check_PROGRAMS += tests/unit/clock_fit_test
 tests_unit_clock_fit_test_LDADD = $(UNIT_LIBS)
+check_PROGRAMS += tests/unit/write_every_definition
+tests_unit_write_every_definition_LDADD = $(TOOL_LIBS)
 check_PROGRAMS += bench/synthesise_ranks
 bench_synthesise_ranks_LDADD = $(TOOL_LIBS)
 bench: bench/synthesise_ranks

@@ -10,6 +10,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -115,7 +116,8 @@ static bool point_at(const char *folder, const struct run *run)
 {
     // The draft lies in the run's folder, which is ours, and leads there once it has moved.
     char draft[PATH_MAX], path[PATH_MAX];
-    return path_format(draft, "%s/." NEWEST_LINK "-%d", run->path, getpid()) &&
+    return path_format(draft, "%s/." NEWEST_LINK "-%" PRIx64, run->path,
+                       clock_ns(CLOCK_REALTIME)) &&
            path_format(path, "%s/" NEWEST_LINK, folder) && symlink(run->name, draft) == 0 &&
            rename(draft, path) == 0;
 }

@@ -5,7 +5,9 @@
 #include "merge/findings.h"
 #include "merge/job.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static bool list_processes(struct job *job)
@@ -56,9 +58,14 @@ bool merge_run(const char *run, enum merge_detail detail, bool only_if_needed)
     char *absolute = realpath(run, NULL);
     int lock = absolute ? open_locked(absolute, LOCK_FILE) : -1;
     if (lock < 0) {
-        say("cannot merge %s: %m", run);
+        // Someone who may only read the folder is still served by its last merge.
+        int cause = errno;
+        bool has_trace =
+            only_if_needed && (cause == EACCES || cause == EROFS) && run_examine(run).is_merged;
+        say("cannot merge %s: %s%s", run, strerror(cause),
+            has_trace ? "; using its last trace" : "");
         free(absolute);
-        return false;
+        return has_trace;
     }
     struct job job = {.run = absolute};
     // Whoever held the lock may have done the work.

@@ -15,7 +15,7 @@ enum { EVERY_RANK = UINT32_MAX - 1, NOBODY = UINT32_MAX };
 // In the order of sorting.
 struct moment {
     uint16_t kind;
-    uint16_t stretch;      // how many gaps the record had before it; sorts after the tag
+    uint16_t stretch; // how many gaps the record had before it; sorts after the tag
     union {
         uint32_t peer; // the other process of a message
         // A collective's end follows the begin of this rank, or its begin precedes the end of this

@@ -12,6 +12,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,6 +21,7 @@
 #include <unistd.h>
 
 #define COPYING_SUFFIX ".copying"
+enum { DESCRIPTORS_MAX = 1024, DESCRIPTORS_BESIDE_LANES = 4 };
 
 // A file that the original lacks is left for the merge to report.
 static bool copy_file(const char *from_folder, const char *to_folder, const char *name)
@@ -69,6 +71,29 @@ static const char *copy_process(const char *original, const char *run, const cha
     return problem;
 }
 
+// A translation holds a descriptor and a buffer for each lane, so only so many run at once.
+static enum translation translate_within_budget(const char *journal, const char *run,
+                                                uint32_t lanes, char problem[MESSAGE_MAX])
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static pthread_cond_t freed = PTHREAD_COND_INITIALIZER;
+    static uint64_t in_use;
+    long limit = sysconf(_SC_OPEN_MAX);
+    uint64_t budget = limit > 0 && limit < DESCRIPTORS_MAX ? (uint64_t)limit : DESCRIPTORS_MAX;
+    uint64_t wanted = (uint64_t)lanes + DESCRIPTORS_BESIDE_LANES;
+    pthread_mutex_lock(&lock);
+    while (in_use && in_use + wanted > budget * 3 / 4)
+        pthread_cond_wait(&freed, &lock);
+    in_use += wanted;
+    pthread_mutex_unlock(&lock);
+    enum translation result = translate_journal(journal, run, problem);
+    pthread_mutex_lock(&lock);
+    in_use -= wanted;
+    pthread_cond_broadcast(&freed);
+    pthread_mutex_unlock(&lock);
+    return result;
+}
+
 void recover_task(struct packet shared, struct packet question, struct packet *answer)
 {
     const char *source = packet_take_text(&shared), *run = packet_take_text(&shared);
@@ -93,7 +118,8 @@ void recover_task(struct packet shared, struct packet question, struct packet *a
         return;
     }
     // A journal that has vanished was translated by its own process.
-    if ((is_readable && translate_journal(path, run, problem) != TRANSLATION_FAILED) ||
+    if ((is_readable &&
+         translate_within_budget(path, run, header.lanes, problem) != TRANSLATION_FAILED) ||
         !is_present(source, name))
         return;
     packet_put_text(answer, problem);

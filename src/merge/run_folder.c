@@ -16,8 +16,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define STAMP_HEAD "ranktrace merge 1"
-enum { START_DIGITS_MIN = 9, START_DIGITS_MAX = 16 };
+#define STAMP_HEAD "ranktrace merge 1 "
+#define STARTED_HEAD "ranktrace run 1 "
+enum { START_DIGITS_MIN = 9, START_DIGITS_MAX = 16, TEXT_MAX = 128 };
 
 static bool strip_suffix(const char *name, size_t *length, const char *suffix)
 {
@@ -120,20 +121,22 @@ struct stamp stamp_of_entries(const entry_list *entries)
     return stamp;
 }
 
-static bool read_text(const char *run, const char *name, char *text, size_t capacity)
+// Returns what follows HEAD in a file, or NULL if it does not start with that.
+static char *read_after(const char *head, const char *run, const char *name, char text[TEXT_MAX])
 {
     char path[PATH_MAX];
     struct stat status;
-    return path_format(path, "%s/%s", run, name) && lstat(path, &status) == 0 &&
-           S_ISREG(status.st_mode) && read_small_file(path, text, capacity) > 0;
+    bool has_head = path_format(path, "%s/%s", run, name) && lstat(path, &status) == 0 &&
+                    S_ISREG(status.st_mode) && read_small_file(path, text, TEXT_MAX) > 0 &&
+                    strncmp(text, head, strlen(head)) == 0;
+    return has_head ? text + strlen(head) : NULL;
 }
 
 bool stamp_read(struct stamp *stamp, const char *run)
 {
-    char text[128], *next = text + strlen(STAMP_HEAD);
+    char text[TEXT_MAX], *next = read_after(STAMP_HEAD, run, MERGED_FILE, text);
     *stamp = (struct stamp){0};
-    if (!read_text(run, MERGED_FILE, text, sizeof text) ||
-        strncmp(text, STAMP_HEAD " ", strlen(STAMP_HEAD " ")) != 0)
+    if (!next)
         return false;
     stamp->started_ns = strtoull(next, &next, 10);
     stamp->inputs = strtoull(next, &next, 10);
@@ -154,7 +157,7 @@ static bool write_text(const char *folder, const char *name, char *text)
 bool stamp_write(const struct stamp *stamp, const char *folder)
 {
     return write_text(folder, MERGED_FILE,
-                      format_text(STAMP_HEAD " %" PRIu64 " %" PRIu64 " %" PRIu64 " %d\n",
+                      format_text(STAMP_HEAD "%" PRIu64 " %" PRIu64 " %" PRIu64 " %d\n",
                                   stamp->started_ns, stamp->inputs, stamp->processes,
                                   stamp->has_calls));
 }
@@ -163,15 +166,15 @@ struct run_state run_examine(const char *run)
 {
     entry_list entries = run_list_entries(run);
     struct stamp now = stamp_of_entries(&entries), then;
-    char started[32];
-    bool was_asked_for = read_text(run, STARTED_FILE, started, sizeof started);
+    char text[TEXT_MAX];
+    const char *started = read_after(STARTED_HEAD, run, STARTED_FILE, text);
     struct run_state state = {.is_merged = stamp_read(&then, run) &&
                                            is_present(run, MERGED_ARCHIVE ".otf2")};
     state.is_ours = entries.count || state.is_merged;
     state.needs_merge =
         entries.count && (!state.is_merged || !now.inputs || now.inputs != then.inputs);
-    state.is_idle = !was_asked_for && !then.has_calls;
-    state.started_ns = was_asked_for   ? strtoull(started, NULL, 10)
+    state.is_idle = !started && !then.has_calls;
+    state.started_ns = started         ? strtoull(started, NULL, 10)
                        : entries.count ? now.started_ns
                                        : then.started_ns;
     entries_free(&entries);
@@ -232,6 +235,20 @@ bool run_has_rank(const char *run)
     return any_entry(run, is_rank);
 }
 
+static bool is_live_rank(const char *path, enum entry_kind kind)
+{
+    char problem[MESSAGE_MAX];
+    struct journal_header header;
+    bool live;
+    return kind == ENTRY_JOURNAL && journal_peek(path, &header, &live, problem) && live &&
+           header.process.rank != NO_RANK;
+}
+
+bool run_has_live_rank(const char *run)
+{
+    return any_entry(run, is_live_rank);
+}
+
 bool run_has_calls(const char *run)
 {
     return any_entry(run, may_have_calls);
@@ -242,9 +259,13 @@ bool run_mark_started(const char *run)
     struct stat status;
     if (!make_folders(run) || lstat(run, &status) != 0)
         return false;
-    errno = ENOTDIR;
-    return S_ISDIR(status.st_mode) &&
-           write_text(run, STARTED_FILE, format_text("%" PRIu64 "\n", clock_ns(CLOCK_REALTIME)));
+    char text[TEXT_MAX];
+    bool is_ours = S_ISDIR(status.st_mode) && (!is_present(run, STARTED_FILE) ||
+                                               read_after(STARTED_HEAD, run, STARTED_FILE, text));
+    errno = EEXIST;
+    return is_ours &&
+           write_text(run, STARTED_FILE,
+                      format_text(STARTED_HEAD "%" PRIu64 "\n", clock_ns(CLOCK_REALTIME)));
 }
 
 void run_unmark_if_empty(const char *run)

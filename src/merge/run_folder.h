@@ -54,6 +54,7 @@ struct run_state {
 
 struct run_state run_examine(const char *run);
 bool run_has_rank(const char *run);
+bool run_has_live_rank(const char *run);
 // Whether any process did more than start and end.
 bool run_has_calls(const char *run);
 // Creates the folder, and marks the run as one that the user asked for. Sets errno on failure.

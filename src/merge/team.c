@@ -1,6 +1,7 @@
 #include "merge/team.h"
 
 #include "common/array.h"
+#include "common/clock.h"
 #include "common/message.h"
 #include "common/progress.h"
 #include "merge/mailbox.h"
@@ -17,6 +18,8 @@ static task_function *const tasks[] = {recover_task,       inspect_task,     rea
 
 static struct launch place;
 static bool has_mailbox;
+// Marks the letters of one batch, apart from any that a killed merge has left.
+static uint64_t serial;
 static ARRAY(uint32_t) helpers;
 
 // The items FIRST, FIRST + STRIDE and so on of a batch, which one process does.
@@ -77,6 +80,7 @@ static bool hand_over(uint32_t helper, const struct share *share)
     while (tasks[task] != share->task)
         task++;
     struct packet letter = {0};
+    packet_put_number(&letter, serial);
     packet_put_number(&letter, task);
     packet_put(&letter, share->shared.bytes, share->shared.length);
     put_packets(&letter, share->questions, share);
@@ -90,7 +94,7 @@ static bool take_back(uint32_t helper, const struct share *share)
     struct packet letter;
     if (!mailbox_receive(helper, &letter))
         return false;
-    bool answered = letter.length > 0;
+    bool answered = letter.length > 0 && packet_take_number(&letter) == serial;
     for (size_t item = share->first; answered && item < share->count; item += share->stride) {
         struct packet answer = packet_take_packet(&letter);
         share->answers[item] = packet_copy(answer);
@@ -105,6 +109,7 @@ static void do_batch(struct share share)
     size_t members = helpers.count + 1 < share.count ? helpers.count + 1 : share.count;
     bool *handed = allocate(members, sizeof *handed);
     share.stride = members;
+    serial = clock_ns(CLOCK_REALTIME);
     for (share.first = 1; share.first < members; share.first++)
         handed[share.first] = hand_over(helpers.items[share.first - 1], &share);
     share.first = 0;
@@ -149,6 +154,8 @@ void team_do(const struct work *work)
 
 static bool answer_letter(struct packet letter)
 {
+    struct packet reply = {0};
+    packet_put_number(&reply, packet_take_number(&letter));
     struct share share = {.task = tasks[packet_take_number(&letter)], .stride = 1};
     share.shared = packet_take_packet(&letter);
     ARRAY(struct packet) questions = {0};
@@ -158,7 +165,6 @@ static bool answer_letter(struct packet letter)
     share.count = questions.count;
     share.answers = allocate(share.count, sizeof *share.answers);
     do_share(share);
-    struct packet reply = {0};
     put_packets(&reply, share.answers, &share);
     // An empty letter fits even on a full disk, and gives the work back.
     bool sent = mailbox_send(0, &reply);

@@ -12,6 +12,7 @@
 
 struct local_comm {
     struct route route;
+    const struct comm_identity *identity;
     uint64_t windows, handles; // how many it has had
 };
 
@@ -66,6 +67,12 @@ static struct definition *define_private(struct unification *unification, enum k
         FIELDS(unification->process, unification->map[space_of_kind(kind)].count, 0));
 }
 
+static struct local_comm *shared_comm(struct unification *unification, uint64_t reference)
+{
+    struct local_comm *comm = is_undefined(reference) ? NULL : &unification->comms.items[reference];
+    return comm && comm->route.communicator != NO_PROCESS ? comm : NULL;
+}
+
 static struct definition *define_comm(struct unification *unification, enum kind kind,
                                       const uint64_t *local, uint64_t *fields, size_t count)
 {
@@ -75,9 +82,17 @@ static struct definition *define_comm(struct unification *unification, enum kind
     const struct comm_identity *identity = unification->identities;
     if (identity < unification->identities_end && identity->reference == reference &&
         unification->job->has_ranks) {
-        unification->identities++;
-        return communicator_define(unification->job, unification->process, kind, fields, count,
-                                   identity, unification->listed_members, &comm->route);
+        comm->identity = unification->identities++;
+        struct definition *definition =
+            communicator_define(unification->job, unification->process, kind, fields, count,
+                                identity, unification->listed_members, &comm->route);
+        // A copy shares its parent's list of members.
+        const struct local_comm *parent =
+            kind == KIND_COMM ? shared_comm(unification, local[COMM_PARENT]) : NULL;
+        if (parent && parent->identity->local.first_listed == identity->local.first_listed)
+            unification->job->communicators.items[comm->route.communicator].original =
+                parent->route.communicator;
+        return definition;
     }
     const uint64_t *group =
         is_undefined(local[COMM_GROUP]) ? NULL : unification->local_groups.items[local[COMM_GROUP]];
@@ -94,12 +109,6 @@ static struct definition *define_comm(struct unification *unification, enum kind
                                              unification->process))
                             ->reference;
     return define_private(unification, kind, fields, count);
-}
-
-static struct local_comm *shared_comm(struct unification *unification, uint64_t reference)
-{
-    struct local_comm *comm = is_undefined(reference) ? NULL : &unification->comms.items[reference];
-    return comm && comm->route.communicator != NO_PROCESS ? comm : NULL;
 }
 
 // The kth window or file handle on a communicator is the same in all its members.

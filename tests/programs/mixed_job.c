@@ -29,7 +29,8 @@ static void pass_around(MPI_Comm comm, int tag)
 
 static void use_communicators(int rank, int size)
 {
-    MPI_Comm half, own, bridge, backwards, grid;
+    MPI_Comm copy, half, own, bridge, backwards, grid;
+    MPI_Comm_dup(MPI_COMM_WORLD, &copy);
     MPI_Comm_split(MPI_COMM_WORLD, rank % 2, rank, &half);
     if (rank % 2) {
         MPI_Comm_dup(half, &own);
