@@ -29,7 +29,7 @@ fingerprint() {
 # wait_for FILE
 wait_for() {
     local tries
-    for ((tries = 0; tries < 3000; tries++)); do
+    for ((tries = 0; tries < 1500; tries++)); do
         [[ ! -e $1 ]] || return 0
         sleep 0.02
     done

@@ -13,19 +13,13 @@ struct item {
 
 struct catalogue {
     struct item *by_key;
-    // Kinds that share a space share the first one's list, because they refer to each other.
     ARRAY(struct item *) in_order[KIND_COUNT];
-    enum kind list_of_space[SPACE_COUNT];
     word_list key, text;
 };
 
 struct catalogue *catalogue_new(void)
 {
-    struct catalogue *catalogue = allocate(1, sizeof *catalogue);
-    for (int kind = KIND_COUNT - 1; kind >= 0; kind--)
-        if (space_of_kind((enum kind)kind) != SPACE_NONE)
-            catalogue->list_of_space[space_of_kind((enum kind)kind)] = (enum kind)kind;
-    return catalogue;
+    return allocate(1, sizeof(struct catalogue));
 }
 
 void catalogue_free(struct catalogue *catalogue)
@@ -68,8 +62,7 @@ static struct item *find_or_add(struct catalogue *catalogue, enum kind kind, uin
     HASH_FIND_BYHASHVALUE(hh, catalogue->by_key, key->items, bytes, (unsigned)digest, item);
     if (item)
         return item;
-    enum space space = space_of_kind(kind);
-    enum kind list = space == SPACE_NONE ? kind : catalogue->list_of_space[space];
+    enum kind list = list_of_kind(kind);
     item = allocate(1, sizeof *item + bytes);
     memcpy(item->key, key->items, bytes);
     item->definition =

@@ -56,6 +56,12 @@ enum space space_of_kind(enum kind kind)
     return space_of_letter(schemas[kind].defines);
 }
 
+enum kind list_of_kind(enum kind kind)
+{
+    char space = schemas[kind].defines;
+    return kind && space != '.' && schemas[kind - 1].defines == space ? kind - 1 : kind;
+}
+
 static enum space space_of_members(uint64_t group_type)
 {
     switch (group_type) {

@@ -99,11 +99,13 @@ static inline uint64_t location_of(uint32_t process, uint64_t thread)
 
 // The space in which a kind defines a reference.
 enum space space_of_kind(enum kind kind);
+// Kinds that share a space are listed with the first of them, because they refer to each other.
+enum kind list_of_kind(enum kind kind);
 // The space into which a field refers.
 enum space space_of_field(enum kind kind, const uint64_t *fields, size_t field);
 size_t value_bytes(OTF2_Type type);
 void words_add_text(word_list *words, const char *text);
 
-// Appends the rows of an archive. Returns NULL, or what is wrong with it.
+// Appends the rows of an archive, by list and reference. Returns NULL, or what is wrong with it.
 const char *definitions_read(const char *anchor, word_list *rows);
 OTF2_ErrorCode definition_write(OTF2_GlobalDefWriter *writer, uint64_t self, const uint64_t *row);

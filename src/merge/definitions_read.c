@@ -2,10 +2,18 @@
 
 #include "archive/archive.h"
 
+#include <stdlib.h>
+
+struct place {
+    enum kind list;
+    uint64_t self;
+    size_t row;
+};
+
 struct reading {
     word_list *rows;
     size_t open_row;
-    uint64_t defined[SPACE_COUNT];
+    ARRAY(struct place) places;
 };
 
 static void open_row(struct reading *reading, const uint64_t *fields, size_t count)
@@ -22,19 +30,12 @@ static void extend_row(struct reading *reading, const uint32_t *fields, size_t c
         ARRAY_ADD(*reading->rows, fields[i]);
 }
 
-// Stops the reading unless references are dense, and defined before their use.
 static OTF2_CallbackCode close_row(struct reading *reading, enum kind kind, uint64_t self)
 {
-    uint64_t *row = reading->rows->items + reading->open_row, *fields = row + 1;
-    *row = row_head(kind, reading->rows->count - reading->open_row - 1);
-    for (size_t i = 0; i < row_fields(row); i++) {
-        enum space space = space_of_field(kind, fields, i);
-        if (space != SPACE_NONE && fields[i] >= reading->defined[space] && !is_undefined(fields[i]))
-            return OTF2_CALLBACK_INTERRUPT;
-    }
-    enum space space = space_of_kind(kind);
-    return space == SPACE_NONE || self == reading->defined[space]++ ? OTF2_CALLBACK_SUCCESS
-                                                                    : OTF2_CALLBACK_INTERRUPT;
+    reading->rows->items[reading->open_row] =
+        row_head(kind, reading->rows->count - reading->open_row - 1);
+    ARRAY_ADD(reading->places, (struct place){list_of_kind(kind), self, reading->open_row});
+    return OTF2_CALLBACK_SUCCESS;
 }
 
 static OTF2_CallbackCode add_row(void *reading, enum kind kind, uint64_t self,
@@ -350,9 +351,42 @@ static OTF2_GlobalDefReaderCallbacks *new_callbacks(void)
     return all;
 }
 
+static int compare_places(const void *first, const void *second)
+{
+    const struct place *one = first, *other = second;
+    if (one->list != other->list)
+        return one->list < other->list ? -1 : 1;
+    if (one->self != other->self)
+        return one->self < other->self ? -1 : 1;
+    return one->row < other->row ? -1 : 1;
+}
+
+// False unless references are dense, and then defined before their use.
+static bool put_in_order(struct reading *reading, word_list *rows)
+{
+    uint64_t defined[SPACE_COUNT] = {0};
+    if (reading->places.count)
+        qsort(reading->places.items, reading->places.count, sizeof(struct place), compare_places);
+    ARRAY_EACH (place, reading->places) {
+        const uint64_t *row = reading->rows->items + place->row, *fields = row + 1;
+        ARRAY_ADD(*rows, *row);
+        for (size_t i = 0; i < row_fields(row); i++) {
+            enum space space = space_of_field(row_kind(row), fields, i);
+            if (space != SPACE_NONE && fields[i] >= defined[space] && !is_undefined(fields[i]))
+                return false;
+            ARRAY_ADD(*rows, fields[i]);
+        }
+        enum space space = space_of_kind(row_kind(row));
+        if (space != SPACE_NONE && place->self != defined[space]++)
+            return false;
+    }
+    return defined[OTF2_MAPPING_LOCATION_GROUP] == 1 && defined[OTF2_MAPPING_LOCATION] > 0;
+}
+
 const char *definitions_read(const char *anchor, word_list *rows)
 {
-    struct reading reading = {.rows = rows};
+    word_list as_written = {0};
+    struct reading reading = {.rows = &as_written};
     OTF2_Reader *archive = archive_open(anchor);
     OTF2_GlobalDefReader *reader = archive ? OTF2_Reader_GetGlobalDefReader(archive) : NULL;
     OTF2_GlobalDefReaderCallbacks *callbacks = new_callbacks();
@@ -364,8 +398,8 @@ const char *definitions_read(const char *anchor, word_list *rows)
     if (archive)
         OTF2_Reader_Close(archive);
     const char *error = archive_error();
-    if (whole && reading.defined[OTF2_MAPPING_LOCATION_GROUP] == 1 &&
-        reading.defined[OTF2_MAPPING_LOCATION] > 0)
-        return NULL;
-    return error ? error : "its definitions are out of order or incomplete";
+    whole = whole && put_in_order(&reading, rows);
+    free(as_written.items);
+    free(reading.places.items);
+    return whole ? NULL : error ? error : "its definitions are incomplete";
 }

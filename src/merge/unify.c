@@ -28,7 +28,7 @@ struct unification {
     ARRAY(const uint64_t *) local_groups;
     ARRAY(struct local_comm) comms;
     ARRAY(uint32_t) topology_ranks, neighbourhood_regions;
-    uint64_t first_location[UINT8_MAX + 1]; // in each paradigm's group of locations
+    uint64_t own_locations[UINT8_MAX + 1]; // those that it has added to each paradigm's group
     word_list fields;
 };
 
@@ -45,17 +45,19 @@ static struct definition *define_group(struct unification *unification, uint64_t
                                        size_t count)
 {
     uint64_t type = fields[GROUP_TYPE], paradigm = fields[GROUP_PARADIGM];
+    if (type != OTF2_GROUP_TYPE_COMM_LOCATIONS && type != OTF2_GROUP_TYPE_COMM_GROUP)
+        return catalogue_add(unification->catalogue, KIND_GROUP, fields, count);
+    if (paradigm == OTF2_PARADIGM_MPI)
+        return NULL;
+    struct definition *all = locations_of_paradigm(unification->catalogue, paradigm);
+    uint64_t *own = &unification->own_locations[paradigm];
     if (type == OTF2_GROUP_TYPE_COMM_LOCATIONS) {
-        struct definition *all = locations_of_paradigm(unification->catalogue, paradigm);
-        unification->first_location[paradigm] = row_fields(all->row.items) - GROUP_MEMBERS;
-        for (size_t i = GROUP_MEMBERS; i < count && paradigm != OTF2_PARADIGM_MPI; i++)
+        for (size_t i = GROUP_MEMBERS; i < count; i++, ++*own)
             definition_add_field(all, fields[i]);
         return all;
     }
-    if (type == OTF2_GROUP_TYPE_COMM_GROUP && paradigm == OTF2_PARADIGM_MPI)
-        return NULL;
-    for (size_t i = GROUP_MEMBERS; i < count && type == OTF2_GROUP_TYPE_COMM_GROUP; i++)
-        fields[i] += unification->first_location[paradigm];
+    for (size_t i = GROUP_MEMBERS; i < count; i++)
+        fields[i] += row_fields(all->row.items) - GROUP_MEMBERS - *own;
     return catalogue_add(unification->catalogue, KIND_GROUP, fields, count);
 }
 
@@ -230,6 +232,7 @@ static void unify_process(struct unification *unification, uint32_t number, stru
     unification->listed_members = packet_take(&answer, 1, NULL);
     for (size_t space = 0; space < SPACE_COUNT; space++)
         unification->map[space].count = 0;
+    memset(unification->own_locations, 0, sizeof unification->own_locations);
     unification->local_groups.count = unification->comms.count = 0;
     unification->topology_ranks.count = unification->neighbourhood_regions.count = 0;
     for (const uint64_t *row = rows; row < rows + words; row += 1 + row_fields(row))
