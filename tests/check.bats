@@ -90,7 +90,8 @@ PARTIAL='ranktrace::partial killed; process 1 ranktrace::end cut%20short'
         'on 0; isend 1 world 0 1 1; isend 1 world 0 2 2; at 9; cancel 1; sent 2' \
         'on 1; at 5; recv 0 world 0 2'
     fails 'is received although it is cancelled' \
-        'ranks 2; on 0; isend 1 world 0 1 1; at 9; cancel 1; on 1; at 5; recv 0 world 0 1'
+        'ranks 2; on 0; isend 1 world 0 1 1; at 9; recv 1 world 0 1; cancel 1' \
+        'on 1; at 5; recv 0 world 0 1; send 0 world 0 1'
 }
 
 @test "ranks are relative to the communicator" {

@@ -136,7 +136,10 @@ export const runStart = lived.reduce(
     (time, row) => Math.min(time, row.first),
     lived[0]?.first ?? 0,
 );
-export const runEnd = lived.reduce((time, row) => Math.max(time, row.last), runStart + 1);
+export const lastEvent = lived.reduce((time, row) => Math.max(time, row.last), runStart + 1);
+// A job that did not finish gets room to show the calls that it was left in.
+const isUnfinished = lived.some((row) => row.end && row.last === lastEvent) && !data.isPart;
+export const runEnd = lastEvent + (isUnfinished ? Math.ceil((lastEvent - runStart) / 3) : 0);
 
 // A bin may stick out of its thread's life, and its sum lies in the part that does not.
 for (const row of rows) {
@@ -183,6 +186,19 @@ export function eachItem(list, row, from, to, visit) {
         const [first, end] = touching(list, series, from, to);
         for (let i = first; i < end; i++) if (list.end[i] >= from) visit(i, series.lane);
     }
+}
+
+export const [CUT_SHORT, FAILED] = [1, 2];
+
+/**
+ * The calls that had not returned when a row's record ended, from the outside in.
+ * @param {Row} row
+ */
+export function openCalls(row) {
+    /** @type {number[]} */
+    const open = [];
+    eachItem(calls, row, row.last - 1, row.last, (i) => calls.details[3][i] & CUT_SHORT && open.push(i));
+    return open;
 }
 
 /** @param {number} ticks */

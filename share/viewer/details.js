@@ -1,7 +1,10 @@
 // What lies under the pointer, and the tooltip that tells of it.
 import { colourOf } from "./colours.js";
 import {
+    CUT_SHORT,
+    FAILED,
     asReading,
+    openCalls,
     calls,
     clockOf,
     data,
@@ -41,7 +44,6 @@ import { state } from "./state.js";
  */
 
 const tooltip = element("tooltip", HTMLDivElement);
-const [CUT_SHORT, FAILED] = [1, 2];
 
 /** @param {string} title @param {string | null} colour @param {...string} lines */
 const part = (title, colour, ...lines) =>
@@ -184,7 +186,9 @@ export function locate(x, y) {
                 ? -1
                 : depth + 1 - 1 / (2 + calls.end[i] - calls.start[i]),
         );
-    const call = lane < box.lanes ? (deepest(time, time) ?? deepest(from, to)) : null;
+    const open = box.row.end && time > box.row.last ? openCalls(box.row).slice(lane, inner + 1) : [];
+    const stuck = open.length ? { index: open[open.length - 1], lane } : null;
+    const call = lane < box.lanes ? (stuck ?? deepest(time, time) ?? deepest(from, to)) : null;
     return { box, down, lane, inner, time, call };
 }
 

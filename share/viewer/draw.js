@@ -8,7 +8,9 @@ import {
     eachItem,
     marks,
     messages,
+    openCalls,
     path,
+    regionName,
     readings,
     readingValues,
     regionOfCall,
@@ -43,7 +45,7 @@ import { state } from "./state.js";
  * @typedef {{index: number, lane: number, from: Box, to: Box}} Arrow
  */
 
-const MOST_ARROWS = 400;
+const MOST_ARROWS = 300;
 const LETTER_WIDTH = 6.2;
 
 /** What the last frame showed of the messages in view. */
@@ -263,7 +265,7 @@ function drawArrows(pen) {
     findArrows();
     const isCrowded = drawn.arrows.length > 120;
     pen.strokeStyle = pen.fillStyle = theme.text;
-    pen.globalAlpha = isCrowded ? 0.22 : 0.7;
+    pen.globalAlpha = isCrowded ? 0.16 : 0.7;
     for (const arrow of drawn.arrows) {
         const [x0, y0, x1, y1] = endsOf(arrow);
         const angle = Math.atan2(y1 - y0, x1 - x0);
@@ -330,15 +332,29 @@ function drawLabels(pen, boxes) {
 }
 
 /**
- * Marks where the record of a process that did not finish ends.
+ * Marks where the record of a process that did not finish ends. The calls that it was left in go on
+ * from there, paler, since no one knows for how long.
  * @param {Pen} pen
  * @param {Box} box
  */
 function drawEnd(pen, { row, top, lanes, laneHeight }) {
-    const x = clampedX(row.last);
+    if (row.last > state.to || data.isPart) return;
+    const [left, right] = [clampedX(row.last), GUTTER + layout.width];
+    const open = openCalls(row);
+    for (let lane = 0; lane < Math.max(Math.min(lanes, open.length), 1); lane++) {
+        const call = lane === lanes - 1 ? open.at(-1) : open[lane];
+        const y = onCanvas(top + lane * laneHeight);
+        const site = call === undefined ? null : data.sites[calls.details[0][call]];
+        pen.fillStyle = site ? colourOf(site[0]) : "transparent";
+        pen.globalAlpha = 0.3;
+        pen.fillRect(left, y, right - left, laneHeight - (lanes > 1 ? 1 : 0));
+        pen.globalAlpha = 1;
+        pen.fillStyle = site ? theme.text : theme.quiet;
+        const text = site ? `still in ${regionName(site)}  ${shortLine(site)}` : row.end;
+        if (laneHeight >= 12 && right - left > 40) write(pen, text, left + 8, y + laneHeight / 2, right - left - 10);
+    }
     pen.fillStyle = theme.alarm;
-    if (row.last <= state.to + 1) pen.fillRect(x - 3, onCanvas(top), 3, lanes * laneHeight);
-    if (laneHeight >= 12) pen.fillText(row.end, x + 6, onCanvas(top + laneHeight / 2));
+    pen.fillRect(left, onCanvas(top), 2, lanes * laneHeight);
 }
 
 /** @param {Pen} pen */

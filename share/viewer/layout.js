@@ -25,7 +25,7 @@ export const MARGIN = 10;
 export const STRIP = 4;
 export const SAMPLE_STRIP = 9;
 const MOST_LANES = 10;
-const [LANE, TALLEST_LANE, TRACK, ROW_GAP] = [16, 64, 26, 5];
+const [LANE, TALLEST_LANE, TRACK, ROW_GAP] = [16, 80, 26, 5];
 
 export const layout = {
     /** @type {Box[]} */
@@ -55,7 +55,7 @@ const emptyBox = (row, top) => ({
 
 /** @param {number} laneHeight */
 function nestedBoxes(laneHeight) {
-    const trackHeight = Math.max(TRACK, Math.round(laneHeight * 0.9));
+    const trackHeight = Math.max(TRACK, Math.round(laneHeight * 0.8));
     const gap = Math.max(ROW_GAP, Math.round((laneHeight - LANE) * 0.7));
     let y = ROW_GAP;
     /** @param {number} height */

@@ -15,9 +15,10 @@ enum event_kind {
     EVENT_RECORDING,    // detail: on or off
     EVENT_GAP,          // subject: the reason, a string
     EVENT_WAITS_FOR,    // subject: communicator; other: peer; tag; size; id: the kind, a string
+    EVENT_FAULT,        // found in decoding. detail: its kind; subject: a reference; other: to what
     EVENT_COLLECTIVE_BEGIN,
     EVENT_TEAM_END, // subject: communicator
-    // These are replayed in the order of time. They start something,
+    // These concern others too. They start something,
     EVENT_SEND,               // subject: communicator; other: peer; tag; size
     EVENT_ISEND,              // the same, and id: request
     EVENT_IRECV_REQUEST,      // id

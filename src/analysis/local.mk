@@ -18,10 +18,13 @@ libanalysis_a_SOURCES = \
 	src/analysis/profile/path.c src/analysis/profile/path.h \
 	src/analysis/profile/profile.c src/analysis/profile/profile.h \
 	src/analysis/profile/stands.c src/analysis/profile/stands.h \
+	src/analysis/read/damage.c \
 	src/analysis/read/decode.c \
 	src/analysis/read/definitions.c \
+	src/analysis/read/pack.c \
 	src/analysis/read/read.h \
-	src/analysis/read/sources.c \
+	src/analysis/read/source.c src/analysis/read/source.h \
+	src/analysis/read/sources.c src/analysis/read/sources.h \
 	src/analysis/replay/calls.c \
 	src/analysis/replay/collectives.c \
 	src/analysis/replay/counters.c \

@@ -139,7 +139,10 @@ struct trace *trace_open(const char *anchor)
     struct trace *trace = allocate(1, sizeof *trace);
     trace->anchor = trace_text(trace, "%s", anchor);
     archive_error();
-    if (read_archive(trace))
+    guard_reading(trace);
+    bool is_read = read_archive(trace);
+    unguard_reading();
+    if (is_read)
         return trace;
     trace_close(trace);
     return NULL;

@@ -29,8 +29,9 @@ struct location {
     const char *name;
     uint32_t process;
     uint32_t thread; // within the process; NONE for a location that holds only metrics
-    // Known after the pass.
-    uint64_t events, first_time, last_time;
+    // The pass finds these, the last two by the location's end.
+    bool has_times;
+    uint64_t first_time, last_time, events;
 };
 
 enum region_kind {

@@ -24,26 +24,32 @@ static uint64_t least_of_class(size_t class)
            << (class / CLASSES_PER_DOUBLING - 1);
 }
 
+static bool is_spared(const struct items *items, const struct item *item)
+{
+    return item->is_vital && items->vital < items->budget / 4;
+}
+
 void items_keep_longest(struct items *items, const struct item *item,
                         void (*drop)(void *data, const struct item *item), void *data)
 {
     items->offered++;
-    if (item->end - item->start < items->level) {
+    if (item->end - item->start < items->level && !is_spared(items, item)) {
         if (drop)
             drop(data, item);
         return;
     }
-    ARRAY_ADD(items->list, *item);
+    ARRAY_ADD(items->list, *item)->is_vital = is_spared(items, item);
+    items->vital += is_spared(items, item);
     if (items->list.count <= items->budget)
         return;
     size_t counts[LENGTH_CLASSES] = {0}, class = 0, kept = 0;
     ARRAY_EACH (each, items->list)
-        counts[class_of(each->end - each->start)]++;
+        counts[class_of(each->end - each->start)] += !each->is_vital;
     for (size_t left = items->list.count; left > items->budget / 4 * 3;)
         left -= counts[class ++];
     items->level = least_of_class(class);
     ARRAY_EACH (each, items->list) {
-        if (each->end - each->start >= items->level)
+        if (each->end - each->start >= items->level || each->is_vital)
             items->list.items[kept++] = *each;
         else if (drop)
             drop(data, each);

@@ -12,11 +12,12 @@ struct item {
     uint64_t start, end;
     uint32_t location, lane;
     uint64_t details[4];
+    bool is_vital; // kept however short it is
 };
 
 struct items {
     ARRAY(struct item) list;
-    size_t budget;
+    size_t budget, vital;
     uint64_t offered;
     // By the way that the list keeps to its budget: the least length of an item, or the log2 of how
     // many are offered for one that is kept, or the log2 of the width of a bin.

@@ -7,7 +7,7 @@
 
 // An item takes 10 to 20 letters, so that a page with every list full stays under 20 MB.
 static const size_t budgets[LISTS] = {
-    [LIST_CALLS] = 300000,  [LIST_SUMS] = 600000,     [LIST_MESSAGES] = 80000, [LIST_WAITS] = 60000,
+    [LIST_CALLS] = 300000,  [LIST_SUMS] = 800000,     [LIST_MESSAGES] = 80000, [LIST_WAITS] = 60000,
     [LIST_SAMPLES] = 80000, [LIST_COUNTERS] = 120000, [LIST_MARKS] = 10000,    [LIST_PATH] = 20000};
 
 enum { DEEPEST_LANE = 255, MOST_BINS = 1 << 14, MOST_BINS_OF_A_CALL = 4 };
@@ -56,6 +56,7 @@ static void add_call(struct timeline *timeline, const struct lane *lane, size_t 
     call.details[1] = depth ? lane->stack.items[depth - 1].region + 1 : 0;
     call.details[2] = calls;
     call.details[3] = flags;
+    call.is_vital = flags & LEAVE_CUT_SHORT;
     items_keep_longest(&timeline->lists[LIST_CALLS], &call, sum_call, timeline);
 }
 

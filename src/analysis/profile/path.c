@@ -17,6 +17,7 @@ struct handover {
 // A location's handovers in the order of time: the oldest in blocks of the spool, then RECENT.
 // Those that became known too late to take their place are STRAGGLERS.
 struct wait_log {
+    uint64_t latest;
     ARRAY(off_t) blocks;
     ARRAY(struct handover) recent, stragglers;
 };
@@ -42,13 +43,16 @@ void path_add(struct path *path, const struct wait *wait)
                                 wait->cause.site, wait->waiter.site,           0};
     struct wait_log *log = &path->logs[wait->waiter.location];
     size_t count = log->recent.count, at = count;
-    if (count >= DEEPEST_INSERT && log->recent.items[count - DEEPEST_INSERT].time > handover.time) {
+    bool is_latest = handover.time >= log->latest;
+    log->latest = MAX(log->latest, handover.time);
+    if (!is_latest && count >= DEEPEST_INSERT &&
+        log->recent.items[count - DEEPEST_INSERT].time > handover.time) {
         ARRAY_ADD(log->stragglers, handover);
         return;
     }
     ARRAY_ADD(log->recent, handover);
     struct handover *recent = log->recent.items;
-    for (; at && recent[at - 1].time > handover.time; at--)
+    for (; !is_latest && at && recent[at - 1].time > handover.time; at--)
         recent[at] = recent[at - 1];
     recent[at] = handover;
     if (log->recent.count == path->block_size + DEEPEST_INSERT) {

@@ -1,162 +1,135 @@
-// OTF2's global reader needs a descriptor and two chunks for every location at once. Here only the
-// largest locations keep a reader, and the rest are decoded one by one into the spool.
-#include "analysis/read/read.h"
+// Decoding takes longer than everything that is done with the events, so helpers do it, one batch
+// ahead for each location. The thread that takes the batches joins in rather than wait for them.
+#include "analysis/read/sources.h"
 
+#include "analysis/read/source.h"
 #include "archive/archive.h"
-#include "common/files.h"
-#include "common/message.h"
 #include "common/progress.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
+#include <otf2/OTF2_Pthread_Locks.h>
+#include <sched.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
+#include <utlist.h>
 
 enum {
-    READER_MEMORY = 192 << 20,
-    BATCH_MEMORY = 48 << 20,
+    READER_MEMORY = 160 << 20,
+    BATCH_MEMORY = 32 << 20,
     SMALLEST_BATCH = 32,
-    LARGEST_BATCH = 256,
+    LARGEST_BATCH = 8000,
     SPARE_DESCRIPTORS = 32,
-    ENDING_MAX = 32
+    MOST_HELPERS = 3,
+    BYTES_FOR_A_HELPER = 1 << 20,
+    BYTES_PER_RECORD = 30 // rarely more
 };
 
-bool say_unreadable(const struct trace *trace, const char *format, ...)
+// A feed's source belongs to whoever made it BUSY, and to the taker while it is READY.
+enum feed_state { FEED_READY, FEED_QUEUED, FEED_BUSY };
+
+struct feed {
+    struct feed *prev, *next; // in the queue
+    enum feed_state state;
+    bool is_open, keeps_reader;
+    bool is_wanted; // the taker is done with TAKEN, and waits
+    struct source source;
+    struct batch taken;
+};
+
+struct sources {
+    struct trace *trace;
+    struct store store;
+    struct feed *feeds;
+    const struct feed *failed;
+    pthread_t helpers[MOST_HELPERS];
+    size_t helper_count;
+
+    pthread_mutex_t lock; // for what follows, and for the feeds' states
+    pthread_cond_t has_work, has_result;
+    struct feed *queue;
+    bool is_closing;
+};
+
+// This and the next three need the lock.
+static void enqueue(struct sources *sources, struct feed *feed)
 {
-    char reason[MESSAGE_MAX];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(reason, sizeof reason, format, arguments);
-    va_end(arguments);
-    const char *detail = archive_error();
-    say("cannot read %s: %s%s%s", trace->anchor, reason, detail ? ": " : "", detail ? detail : "");
-    return false;
+    feed->state = FEED_QUEUED;
+    DL_APPEND(sources->queue, feed);
+    pthread_cond_signal(&sources->has_work);
 }
 
-enum file_state inspect_file(const struct trace *trace, const char *ending, uint64_t *bytes)
+// Hands over the batch that is ready, and has the next one decoded into the spent one.
+static void deliver(struct sources *sources, struct feed *feed)
 {
-    static const char end_mark[2] = {2, 1};
-    OTF2_FileSubstrate substrate = OTF2_SUBSTRATE_UNDEFINED;
-    OTF2_Reader_GetFileSubstrate(trace->reader, &substrate);
-    *bytes = 0;
-    if (substrate != OTF2_SUBSTRATE_POSIX)
-        return FILE_WHOLE;
-    char path[PATH_MAX], last[sizeof end_mark];
-    int stem = (int)(strlen(trace->anchor) - strlen(".otf2")), descriptor = -1;
-    if (!path_format(path, "%.*s%s", stem, trace->anchor, ending) ||
-        (descriptor = open(path, O_RDONLY | O_NONBLOCK)) < 0)
-        return FILE_ABSENT;
-    off_t size = lseek(descriptor, 0, SEEK_END);
-    bool whole = pread(descriptor, last, sizeof last, size - 2) == sizeof last &&
-                 memcmp(last, end_mark, sizeof last) == 0;
-    close(descriptor);
-    *bytes = whole ? (uint64_t)size : 0;
-    return whole ? FILE_WHOLE : FILE_CUT;
+    struct source *source = &feed->source;
+    struct location *location = &sources->trace->locations.items[feed - sources->feeds];
+    location->has_times = source->decoder.has_records;
+    location->first_time = source->decoder.first_time;
+    location->last_time = source->decoder.time;
+    location->events = source->records;
+    struct batch spent = feed->taken;
+    feed->taken = source->decoder.batch;
+    source->decoder.batch = spent;
+    source->decoder.batch.events.count = 0;
+    feed->is_wanted = false;
+    if (!source->problem && (source->reader || source->blocks_read < source->blocks.count))
+        enqueue(sources, feed);
 }
 
-static bool fail(struct sources *sources, const struct source *source, const char *part,
-                 const char *problem)
+static void fill(struct sources *sources, struct feed *feed)
 {
-    struct trace *trace = sources->trace;
-    sources->failed = true;
-    return say_unreadable(trace, "the %s of %s (location %" PRIu64 ") %s", part,
-                          location_label(trace, source->location),
-                          trace->locations.items[source->location].id, problem);
+    DL_DELETE(sources->queue, feed);
+    feed->state = FEED_BUSY;
+    pthread_mutex_unlock(&sources->lock);
+    if (feed->is_open)
+        source_fill(&feed->source, &sources->store);
+    else
+        source_open(&feed->source, &sources->store, feed->keeps_reader);
+    feed->is_open = true;
+    pthread_mutex_lock(&sources->lock);
+    feed->state = FEED_READY;
+    // Delivering here lets a helper go straight on, while the taker is still waking up.
+    if (feed->is_wanted)
+        deliver(sources, feed);
+    pthread_cond_signal(&sources->has_result);
 }
 
-static enum file_state inspect(const struct source *source, const char *suffix, uint64_t *bytes)
+static void work_or_wait(struct sources *sources, struct feed *needed)
 {
-    char ending[ENDING_MAX];
-    snprintf(ending, sizeof ending, "/%" PRIu64 ".%s",
-             source->trace->locations.items[source->location].id, suffix);
-    return inspect_file(source->trace, ending, bytes);
+    if (sources->queue)
+        fill(sources, needed->state == FEED_QUEUED ? needed : sources->queue);
+    else
+        pthread_cond_wait(&sources->has_result, &sources->lock);
 }
 
-// These hold the mapping tables and clock offsets, which OTF2 keeps and applies.
-static bool read_local_definitions(struct sources *sources, const struct source *source)
+static void *help(void *data)
 {
-    OTF2_Reader *archive = sources->trace->reader;
-    uint64_t bytes, count = 0;
-    enum file_state state = inspect(source, "def", &bytes);
-    if (state == FILE_CUT)
-        return fail(sources, source, "definitions", "are cut short");
-    if (state == FILE_ABSENT)
-        return true;
-    OTF2_DefReader *reader =
-        OTF2_Reader_GetDefReader(archive, sources->trace->locations.items[source->location].id);
-    if (!reader && !bytes)
-        return true;
-    uint64_t most = bytes ? bytes : UINT64_MAX;
-    if (!reader || OTF2_Reader_ReadLocalDefinitions(archive, reader, most, &count) || count == most)
-        return fail(sources, source, "definitions", "are damaged");
-    OTF2_Reader_CloseDefReader(archive, reader);
-    return true;
+    struct sources *sources = data;
+    pthread_mutex_lock(&sources->lock);
+    while (!sources->is_closing)
+        if (sources->queue)
+            fill(sources, sources->queue);
+        else
+            pthread_cond_wait(&sources->has_work, &sources->lock);
+    pthread_mutex_unlock(&sources->lock);
+    return NULL;
 }
 
-static bool decode_batch(struct sources *sources, struct source *source)
+size_t sources_take(struct sources *sources, uint32_t location, const struct event **events)
 {
-    struct location *location = &sources->trace->locations.items[source->location];
-    source->batch.count = 0;
-    while (source->reader && !source->batch.count) {
-        uint64_t count = 0;
-        OTF2_ErrorCode error =
-            OTF2_EvtReader_ReadEvents(source->reader, sources->batch_events, &count);
-        location->events += count;
-        location->last_time = source->time;
-        if (error || (source->file_bytes && location->events > source->file_bytes))
-            return fail(sources, source, "events", "are damaged");
-        if (count < sources->batch_events) {
-            OTF2_Reader_CloseEvtReader(sources->trace->reader, source->reader);
-            source->reader = NULL;
-        }
-    }
-    return source->batch.count;
-}
-
-bool source_refill(struct sources *sources, struct source *source)
-{
-    if (source->spooled < source->spool_end) {
-        size_t left = (size_t)(source->spool_end - source->spooled) / sizeof(struct event);
-        source->batch.count = MIN(left, source->batch.capacity);
-        size_t bytes = source->batch.count * sizeof(struct event);
-        spool_read(&sources->spool, source->spooled, source->batch.items, bytes);
-        source->spooled += (off_t)bytes;
-    } else if (!decode_batch(sources, source)) {
-        return false;
-    }
-    sources->events_taken += source->batch.count;
-    source->next = source->batch.items;
-    source->end = source->next + source->batch.count;
-    return true;
-}
-
-static void spool_events(struct sources *sources, struct source *source)
-{
-    source->spooled = sources->spool.size;
-    do
-        spool_append(&sources->spool, source->batch.items,
-                     source->batch.count * sizeof(struct event));
-    while (decode_batch(sources, source));
-    source->spool_end = sources->spool.size;
-    source_refill(sources, source);
-}
-
-static bool open_source(struct sources *sources, struct source *source,
-                        const OTF2_EvtReaderCallbacks *decoders)
-{
-    struct trace *trace = sources->trace;
-    if (!read_local_definitions(sources, source))
-        return false;
-    source->reader =
-        OTF2_Reader_GetEvtReader(trace->reader, trace->locations.items[source->location].id);
-    if (!source->reader || OTF2_EvtReader_SetCallbacks(source->reader, decoders, source))
-        return fail(sources, source, "events", "cannot be opened");
-    source_refill(sources, source);
-    return !sources->failed;
+    struct feed *feed = &sources->feeds[location];
+    pthread_mutex_lock(&sources->lock);
+    feed->is_wanted = true;
+    if (feed->state == FEED_READY)
+        deliver(sources, feed);
+    while (feed->is_wanted)
+        work_or_wait(sources, feed);
+    if (feed->state == FEED_READY && feed->source.problem)
+        sources->failed = feed;
+    pthread_mutex_unlock(&sources->lock);
+    *events = feed->taken.events.items;
+    return feed->taken.events.count;
 }
 
 static size_t most_readers(const struct trace *trace)
@@ -169,60 +142,119 @@ static size_t most_readers(const struct trace *trace)
 
 static int largest_first(const void *first, const void *second)
 {
-    const struct source *a = *(struct source *const *)first, *b = *(struct source *const *)second;
-    if (a->file_bytes != b->file_bytes)
-        return a->file_bytes < b->file_bytes ? 1 : -1;
+    const struct feed *a = *(struct feed *const *)first, *b = *(struct feed *const *)second;
+    if (a->source.file_bytes != b->source.file_bytes)
+        return a->source.file_bytes < b->source.file_bytes ? 1 : -1;
     return a < b ? -1 : 1;
 }
 
-static void open_all(struct sources *sources, struct source **present, size_t count)
+// The work gets done without helpers too, so one that cannot start is no failure.
+static void start_helpers(struct sources *sources, uint64_t bytes)
 {
-    struct trace *trace = sources->trace;
-    qsort(present, count, sizeof(struct source *), largest_first);
-    OTF2_Reader_OpenDefFiles(trace->reader);
-    OTF2_Reader_OpenEvtFiles(trace->reader);
-    archive_error();
-    OTF2_EvtReaderCallbacks *decoders = event_decoders();
-    struct progress progress = progress_begin("opening", count);
-    size_t readers = most_readers(trace);
-    for (size_t i = 0; i < count && !sources->failed; i++) {
-        if (open_source(sources, present[i], decoders) && present[i]->reader && i >= readers)
-            spool_events(sources, present[i]);
-        progress_update(&progress, i);
-    }
-    progress_end(&progress);
-    OTF2_EvtReaderCallbacks_Delete(decoders);
+    cpu_set_t cpus;
+    size_t others =
+        sched_getaffinity(0, sizeof cpus, &cpus) ? MOST_HELPERS : (size_t)CPU_COUNT(&cpus) - 1;
+    size_t wanted = MIN(MIN(others, MOST_HELPERS), bytes / BYTES_FOR_A_HELPER);
+    while (sources->helper_count < wanted &&
+           pthread_create(&sources->helpers[sources->helper_count], NULL, help, sources) == 0)
+        sources->helper_count++;
 }
 
-bool sources_open(struct sources *sources, struct trace *trace)
+static void open_feeds(struct sources *sources, struct feed **feeds, size_t count)
+{
+    OTF2_Reader *reader = sources->trace->reader;
+    size_t readers = most_readers(sources->trace);
+    uint64_t bytes = 0;
+    if (OTF2_Pthread_Reader_SetLockingCallbacks(reader, NULL))
+        out_of_memory();
+    pthread_mutex_lock(&sources->lock);
+    qsort(feeds, count, sizeof(struct feed *), largest_first);
+    for (size_t i = 0; i < count; i++) {
+        OTF2_Reader_SelectLocation(reader, feeds[i]->source.id);
+        feeds[i]->keeps_reader = i < readers;
+        bytes += feeds[i]->source.file_bytes;
+        enqueue(sources, feeds[i]);
+    }
+    OTF2_Reader_OpenDefFiles(reader);
+    OTF2_Reader_OpenEvtFiles(reader);
+    start_helpers(sources, bytes);
+    struct progress progress = progress_begin("opening", count);
+    for (size_t i = 0; i < count && !sources->failed; i++) {
+        while (feeds[i]->state != FEED_READY)
+            work_or_wait(sources, feeds[i]);
+        sources->failed = feeds[i]->source.problem ? feeds[i] : NULL;
+        progress_update(&progress, i);
+    }
+    pthread_mutex_unlock(&sources->lock);
+    progress_end(&progress);
+}
+
+struct sources *sources_open(struct trace *trace)
 {
     size_t count = trace->locations.count;
     size_t share = BATCH_MEMORY / 2 / sizeof(struct event) / MAX(count, 1);
+    struct sources *sources = allocate(1, sizeof *sources);
     *sources = (struct sources){.trace = trace,
-                                .of_location = allocate(count + 1, sizeof(struct source)),
-                                .batch_events = MIN(MAX(share, SMALLEST_BATCH), LARGEST_BATCH)};
-    ARRAY(struct source *) present = {0};
+                                .store = {trace, event_decoders(),
+                                          MIN(MAX(share, SMALLEST_BATCH), LARGEST_BATCH),
+                                          .spool_lock = PTHREAD_MUTEX_INITIALIZER},
+                                .feeds = allocate(count + 1, sizeof(struct feed)),
+                                .lock = PTHREAD_MUTEX_INITIALIZER,
+                                .has_work = PTHREAD_COND_INITIALIZER,
+                                .has_result = PTHREAD_COND_INITIALIZER};
+    ARRAY(struct feed *) present = {0};
+    archive_error();
     for (uint32_t i = 0; i < count && !sources->failed; i++) {
-        struct source *source = &sources->of_location[i];
-        *source = (struct source){.trace = trace, .location = i};
-        enum file_state state = inspect(source, "evt", &source->file_bytes);
-        if (state == FILE_WHOLE) {
-            OTF2_Reader_SelectLocation(trace->reader, trace->locations.items[i].id);
-            ARRAY_ADD(present, source);
-        } else if (state == FILE_CUT || trace->locations.items[i].declared_events) {
-            fail(sources, source, "events", state == FILE_CUT ? "are cut short" : "are missing");
-        }
+        struct feed *feed = &sources->feeds[i];
+        if (source_find(&feed->source, trace, i))
+            ARRAY_ADD(present, feed);
+        sources->failed = feed->source.problem ? feed : NULL;
     }
     if (present.count && !sources->failed)
-        open_all(sources, present.items, present.count);
+        open_feeds(sources, present.items, present.count);
     free(present.items);
-    return !sources->failed;
+    return sources;
 }
 
-void sources_close(struct sources *sources)
+uint64_t sources_expected_events(const struct sources *sources)
 {
+    uint64_t events = 0;
+    // Some tracers do not count their events.
     for (size_t i = 0; i < sources->trace->locations.count; i++)
-        free(sources->of_location[i].batch.items);
-    free(sources->of_location);
-    spool_close(&sources->spool);
+        events += MAX(sources->trace->locations.items[i].declared_events,
+                      sources->feeds[i].source.file_bytes / BYTES_PER_RECORD);
+    return events;
+}
+
+bool sources_failed(const struct sources *sources)
+{
+    return sources->failed;
+}
+
+bool sources_close(struct sources *sources)
+{
+    pthread_mutex_lock(&sources->lock);
+    sources->is_closing = true;
+    pthread_mutex_unlock(&sources->lock);
+    pthread_cond_broadcast(&sources->has_work);
+    for (size_t i = 0; i < sources->helper_count; i++)
+        pthread_join(sources->helpers[i], NULL);
+    bool is_whole = !sources->failed;
+    if (!is_whole) {
+        const struct source *source = &sources->failed->source;
+        archive_error();
+        say_unreadable(sources->trace, "the %s of %s (location %" PRIu64 ") %s%s%s", source->part,
+                       location_label(sources->trace, (uint32_t)(sources->failed - sources->feeds)),
+                       source->id, source->problem, source->library_error ? ": " : "",
+                       source->library_error ? source->library_error : "");
+    }
+    for (size_t i = 0; i < sources->trace->locations.count; i++) {
+        source_free(&sources->feeds[i].source);
+        free(sources->feeds[i].taken.events.items);
+    }
+    OTF2_EvtReaderCallbacks_Delete(sources->store.callbacks);
+    spool_close(&sources->store.spool);
+    free(sources->feeds);
+    free(sources);
+    return is_whole;
 }

@@ -11,6 +11,7 @@ enum { TEAM_BARRIER = UINT8_MAX + 1, FIRST_RETIREMENT = 1024 };
 
 struct arrival {
     struct moment start;
+    uint64_t end;
     struct call *call;
 };
 
@@ -115,11 +116,12 @@ static void blame(struct replay *replay, struct collective *collective)
         collective->operation == TEAM_BARRIER ? WAIT_TEAM_BARRIER : WAIT_COLLECTIVE;
     for (uint32_t i = 0; i < collective->arrived; i++) {
         struct call *call = collective->arrivals[i].call;
-        if (call && root.time > call->start.time)
-            call_blame(replay, call, kind, &root);
-        else if (call)
-            call_blame(replay, call, kind,
-                       all_stayed ? &latest : last_start_by(collective, call->end));
+        uint64_t end = collective->arrivals[i].end;
+        const struct moment *cause = call && root.time > call->start.time ? &root
+                                     : all_stayed                         ? &latest
+                                                  : last_start_by(collective, end);
+        if (cause->time <= end + replay->trace->clock_uncertainty)
+            call_blame(replay, call, kind, cause);
         call_release(replay, call);
     }
 }
@@ -288,7 +290,8 @@ void collective_join(struct replay *replay, const struct operation *part, bool i
         collective->root = root;
     collective->balance += part->size;
     collective->first_end = MIN(collective->first_end, part->time);
-    collective->arrivals[collective->arrived++] = (struct arrival){part->posted, part->call};
+    collective->arrivals[collective->arrived++] =
+        (struct arrival){part->posted, part->time, part->call};
     uint64_t number = (*next)++;
     if (collective->arrived == sequence->size)
         finish(replay, sequence, number);

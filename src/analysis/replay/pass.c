@@ -1,11 +1,15 @@
-// Only the events by which locations affect each other are put in the order of time. Between two of
-// those, a location runs on alone.
-#include "analysis/read/read.h"
+// Going from one location to another is dear, so only what needs it is put in the order of time: a
+// receive, which must come after every earlier send, and all that the threads of a process do with
+// others. Otherwise a location runs on alone, for as long as that leaves few things open.
+#include "analysis/read/sources.h"
 #include "analysis/replay/replay.h"
 #include "common/progress.h"
 
 #include <inttypes.h>
 #include <sys/param.h>
+
+enum { LONGEST_LEAD = 16 }; // in events that concern others
+enum { PREFETCH_BYTES = 384 };
 
 // A location, by its next ordered event.
 struct turn {
@@ -13,12 +17,19 @@ struct turn {
     uint64_t rest; // that event's precedence, and then the location
 };
 
+// What is left of a location's batch.
+struct cursor {
+    const struct event *next, *end;
+    bool is_alone; // in its process
+};
+
 struct schedule {
     struct turn *heap;
     size_t count;
-    struct sources sources;
+    struct sources *sources;
+    struct cursor *cursors; // by location
+    uint64_t events_taken;
     struct progress progress;
-    uint32_t refills;
 };
 
 static inline struct turn turn_of(const struct event *event, uint32_t location)
@@ -60,6 +71,17 @@ static void replay_note(struct replay *replay, struct lane *lane, const struct e
             to->note(to->self, lane, event);
 }
 
+static void replay_fault(struct trace *trace, const struct lane *lane, const struct event *event)
+{
+    if (event->detail == FAULT_TIME)
+        trace_fault(trace, FAULT_TIME, lane->location, event->time, "time runs backwards");
+    else
+        trace_fault(trace, event->detail, lane->location, event->time, "%s %" PRIu32 " %s",
+                    definition_names[event->other], event->subject,
+                    event->detail == FAULT_COUNTER ? "has values that do not fit its definition"
+                                                   : "is not defined");
+}
+
 static inline void replay_event(struct replay *replay, struct lane *lane, const struct event *event)
 {
     switch ((enum event_kind)event->kind) {
@@ -75,6 +97,9 @@ static inline void replay_event(struct replay *replay, struct lane *lane, const 
     case EVENT_COUNTER_TURN:
         lane->takes_turns = true;
         lane->turn_start = event->time;
+        break;
+    case EVENT_FAULT:
+        replay_fault(replay->trace, lane, event);
         break;
     case EVENT_SAMPLE:
     case EVENT_FLUSH:
@@ -120,7 +145,7 @@ static inline void replay_event(struct replay *replay, struct lane *lane, const 
     }
 }
 
-static void end_lane(struct replay *replay, struct lane *lane, bool has_events)
+static void end_lane(struct replay *replay, struct lane *lane)
 {
     struct trace *trace = replay->trace;
     const struct location *location = &trace->locations.items[lane->location];
@@ -133,7 +158,7 @@ static void end_lane(struct replay *replay, struct lane *lane, bool has_events)
                     "%s has %" PRIu64 " events, but its definition says %" PRIu64,
                     location_label(trace, lane->location), location->events,
                     location->declared_events);
-    if (!has_events)
+    if (!location->has_times)
         return;
     totals->first = MIN(totals->first, location->first_time);
     totals->last = MAX(totals->last, location->last_time);
@@ -156,20 +181,27 @@ static void take_turn(struct replay *replay, struct schedule *schedule)
         limit = heap[1 + (schedule->count > 2 && is_before(heap[2], heap[1]))];
     uint32_t location = (uint32_t)heap[0].rest;
     struct lane *lane = &replay->lanes[location];
-    struct source *source = &schedule->sources.of_location[location];
-    do {
-        for (const struct event *event = source->next, *end = source->end; event < end; event++) {
-            if (event->kind >= FIRST_ORDERED_EVENT && is_before(limit, turn_of(event, location))) {
-                source->next = event;
+    struct cursor *cursor = &schedule->cursors[location];
+    int lead = cursor->is_alone ? LONGEST_LEAD : 0;
+    for (;;) {
+        for (const struct event *event = cursor->next, *end = cursor->end; event < end; event++) {
+            if (event->kind >= FIRST_ORDERED_EVENT && is_before(limit, turn_of(event, location)) &&
+                (event->kind == EVENT_RECEIVE || event->kind == EVENT_IRECV || !lead--)) {
+                cursor->next = event;
                 replace_first(schedule, turn_of(event, location));
                 return;
             }
+            // With many locations, the processor cannot follow all their batches.
+            __builtin_prefetch((const void *)((uintptr_t)event + PREFETCH_BYTES));
             replay_event(replay, lane, event);
         }
-        if (++schedule->refills % 64 == 0)
-            progress_update(&schedule->progress, schedule->sources.events_taken);
-    } while (source_refill(&schedule->sources, source));
-    end_lane(replay, lane, source->has_events);
+        size_t count = sources_take(schedule->sources, location, &cursor->next);
+        if (!count)
+            break;
+        cursor->end = cursor->next + count;
+        progress_update(&schedule->progress, schedule->events_taken += count);
+    }
+    end_lane(replay, lane);
     replace_first(schedule, heap[--schedule->count]);
 }
 
@@ -186,16 +218,15 @@ static void start_replay(struct replay *replay, struct schedule *schedule)
             trace->lacks_mpi || (process->partial && process->end == PROCESS_FINISHED);
     }
     schedule->heap = allocate(trace->locations.count + 1, sizeof *schedule->heap);
-    uint64_t events = 0;
+    schedule->cursors = allocate(trace->locations.count + 1, sizeof *schedule->cursors);
     for (uint32_t i = 0; i < trace->locations.count; i++) {
         const struct location *location = &trace->locations.items[i];
         replay->lanes[i] = (struct lane){.location = i, .process = location->process};
         replay->processes[location->process].live_lanes++;
         schedule->heap[schedule->count++] = (struct turn){0, i};
-        // Some tracers do not count their events; a record takes about 10 bytes.
-        events += MAX(location->declared_events, schedule->sources.of_location[i].file_bytes / 30);
+        schedule->cursors[i].is_alone = location_process(trace, i)->threads <= 1;
     }
-    schedule->progress = progress_begin("reading", events);
+    schedule->progress = progress_begin("reading", sources_expected_events(schedule->sources));
 }
 
 static void free_replay(struct replay *replay)
@@ -223,12 +254,12 @@ bool pass_run(struct trace *trace, const struct observer *observers, size_t coun
               struct pass_totals *totals)
 {
     *totals = (struct pass_totals){.first = UINT64_MAX};
-    struct schedule schedule = {0};
-    if (sources_open(&schedule.sources, trace)) {
+    struct schedule schedule = {.sources = sources_open(trace)};
+    if (!sources_failed(schedule.sources)) {
         struct replay replay = {trace, observers, count ? observers + count : observers,
                                 .totals = totals};
         start_replay(&replay, &schedule);
-        while (schedule.count && !schedule.sources.failed)
+        while (schedule.count && !sources_failed(schedule.sources))
             take_turn(&replay, &schedule);
         progress_end(&schedule.progress);
         for (size_t i = 0; i < trace->processes.count; i++)
@@ -239,9 +270,9 @@ bool pass_run(struct trace *trace, const struct observer *observers, size_t coun
         finish_threads(&replay);
         free_replay(&replay);
         free(schedule.heap);
+        free(schedule.cursors);
     }
     if (totals->first > totals->last)
         totals->first = totals->last = trace->start;
-    sources_close(&schedule.sources);
-    return !schedule.sources.failed;
+    return sources_close(schedule.sources);
 }

@@ -76,7 +76,7 @@ static char *who(json_t *wait, const char *list, const char *count_key, const ch
     double share = ratio(real_at(first, "seconds"), real_at(wait, "seconds"));
     if (share > 0.95)
         return format_text("%s", text_at(first, "label"));
-    if (share > 1.5 / (double)count)
+    if (share > 1.5 / (double)count && share >= NOTABLE_WORK)
         return format_text("%s (%s of it on %s)", as_count(count, noun).text,
                            as_percent(share).text, text_at(first, "label"));
     return format_text("%s", as_count(count, noun).text);
@@ -132,7 +132,7 @@ static void find_imbalance(json_t *report)
         return;
     double most = real_at(efficiency, "most_compute_seconds");
     double mean = real_at(efficiency, "mean_compute_seconds");
-    if (most - mean < NOTABLE_WAIT * real_at(efficiency, "runtime_seconds"))
+    if (most - mean < NOTABLE_WAIT * real_at(report, "seconds"))
         return;
     json_t *place = json_copy(at(efficiency, "busiest"));
     put_real(place, "start", 0);
@@ -176,9 +176,8 @@ static void find_hot_code(json_t *report)
     else if (of_before >= NOTABLE_WORK && of_samples < NOTABLE_WORK)
         find(report, "hot_computation", at(before, "longest_before"),
              format_text(
-                 "Most computation, %s (%s of all time), is in the code that leads up to %s.",
-                 as_seconds(real_at(before, "before_seconds")).text, as_percent(of_before).text,
-                 site_phrase(before).text));
+                 "Most computation: %s (%s of all time) is in the code that leads up to %s.",
+                 as_seconds(real_at(before, "before_seconds")).text, as_percent(of_before).text, site_phrase(before).text));
 }
 
 static void find_cautions(json_t *report)
@@ -203,6 +202,8 @@ void add_findings(json_t *report)
 {
     find_deadlock_cycle(report);
     find_unfinished(report);
+    if (at(report, "deadlock"))
+        return; // nothing else matters yet
     find_waits(report);
     find_imbalance(report);
     if (!json_array_size(at(report, "findings")) && !json_object_size(at(report, "faults")) &&

@@ -49,7 +49,7 @@ static void print_stands(json_t *report, bool all)
 static void print_efficiency(json_t *report)
 {
     json_t *efficiency = at(report, "efficiency"), *path = at(report, "critical_path");
-    if (!efficiency || json_array_size(at(report, "threads")) < 2)
+    if (!efficiency || at(report, "deadlock") || json_array_size(at(report, "threads")) < 2)
         return;
     print_paragraph("Efficiency     ", "parallel %s = load balance %s x communication %s%s%s",
                     as_percent(real_at(efficiency, "parallel_efficiency")).text,
@@ -160,9 +160,10 @@ static void print_figures(json_t *report, bool all)
     print_counters("Energy         ", at(report, "energy"), NULL, all ? SIZE_MAX : 4);
     if (all || !json_array_size(at(report, "energy")))
         print_counters("Host counters  ", at(report, "host_counters"), NULL, all ? SIZE_MAX : 3);
+    double overhead = real_at(report, "overhead.share");
     if (at(report, "overhead"))
-        print_paragraph("Overhead       ", "tracing took about %s of all time",
-                        as_percent(real_at(report, "overhead.share")).text);
+        print_paragraph("Overhead       ", "tracing took %s %s of all time", overhead < 0.001 ? "under" : "about",
+                        as_percent(overhead < 0.001 ? 0.001 : overhead).text);
     if (real_at(report, "clock_uncertainty_seconds") > 0)
         print_paragraph("Clocks         ", "those of two hosts may be %s apart",
                         as_seconds(real_at(report, "clock_uncertainty_seconds")).text);

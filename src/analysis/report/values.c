@@ -151,11 +151,29 @@ static void extend_with_name(struct phrase *phrase, const char *name)
     extend(phrase, "%.*s%s", (int)length, name, name[length] ? "..." : "");
 }
 
+// Those of a C++ function take more room in a sentence than they are worth.
+static void drop_parameters(char *name)
+{
+    char *at = strrchr(name, ')');
+    if (!at || (at[1] && strcmp(at + 1, " const") != 0))
+        return;
+    for (int depth = 1; depth && at > name;) {
+        at--;
+        depth += (*at == ')') - (*at == '(');
+    }
+    if (at > name)
+        *at = '\0';
+}
+
 struct phrase line_phrase(json_t *site)
 {
     struct phrase phrase = {""};
     uint64_t line = integer_at(site, "line");
-    extend_with_name(&phrase, line ? basename(text_at(site, "file")) : text_at(site, "caller"));
+    char *name = format_text("%s", line ? basename(text_at(site, "file")) : text_at(site, "caller"));
+    if (!line)
+        drop_parameters(name);
+    extend_with_name(&phrase, name);
+    free(name);
     if (line)
         extend(&phrase, ":%" PRIu64, line);
     return phrase;
