@@ -197,7 +197,13 @@ export const [CUT_SHORT, FAILED] = [1, 2];
 export function openCalls(row) {
     /** @type {number[]} */
     const open = [];
-    eachItem(calls, row, row.last - 1, row.last, (i) => calls.details[3][i] & CUT_SHORT && open.push(i));
+    eachItem(
+        calls,
+        row,
+        row.last - 1,
+        row.last,
+        (i) => calls.details[3][i] & CUT_SHORT && open.push(i),
+    );
     return open;
 }
 

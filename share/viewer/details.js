@@ -186,7 +186,8 @@ export function locate(x, y) {
                 ? -1
                 : depth + 1 - 1 / (2 + calls.end[i] - calls.start[i]),
         );
-    const open = box.row.end && time > box.row.last ? openCalls(box.row).slice(lane, inner + 1) : [];
+    const open =
+        box.row.end && time > box.row.last ? openCalls(box.row).slice(lane, inner + 1) : [];
     const stuck = open.length ? { index: open[open.length - 1], lane } : null;
     const call = lane < box.lanes ? (stuck ?? deepest(time, time) ?? deepest(from, to)) : null;
     return { box, down, lane, inner, time, call };

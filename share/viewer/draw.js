@@ -351,7 +351,8 @@ function drawEnd(pen, { row, top, lanes, laneHeight }) {
         pen.globalAlpha = 1;
         pen.fillStyle = site ? theme.text : theme.quiet;
         const text = site ? `still in ${regionName(site)}  ${shortLine(site)}` : row.end;
-        if (laneHeight >= 12 && right - left > 40) write(pen, text, left + 8, y + laneHeight / 2, right - left - 10);
+        if (laneHeight >= 12 && right - left > 40)
+            write(pen, text, left + 8, y + laneHeight / 2, right - left - 10);
     }
     pen.fillStyle = theme.alarm;
     pen.fillRect(left, onCanvas(top), 2, lanes * laneHeight);

@@ -16,7 +16,7 @@ static void say_findings(json_t *report)
     json_t *efficiency =
         json_object_get(json_object_get(report, "efficiency"), "parallel_efficiency");
     if (efficiency && !json_is_object(json_object_get(report, "deadlock")) &&
-json_array_size(json_object_get(report, "threads")) > 1)
+        json_array_size(json_object_get(report, "threads")) > 1)
         say("%s, parallel efficiency %s", headline, as_percent(json_number_value(efficiency)).text);
     else
         say("%s", headline);

@@ -213,9 +213,10 @@ static json_t *page_data(struct timeline *timeline, struct profile *profile, con
     json_t *data = json_pack(
         "{si sO sO sO sO? sO so so so so so so}", "format", REPORT_FORMAT, "program",
         at(report, "program"), "seconds", at(report, "seconds"), "events", at(report, "events"),
-        "efficiency", at(report, "deadlock") ? NULL : at(report, "efficiency"), "findings", at(report, "findings"), "notes",
-        notes_json(report), "stands", stands_json(report), "rows", rows_json(trace, selection),
-        "matrix", matrix_json(timeline), "counters", counters_json(trace), "waitKinds", waits);
+        "efficiency", at(report, "deadlock") ? NULL : at(report, "efficiency"), "findings",
+        at(report, "findings"), "notes", notes_json(report), "stands", stands_json(report), "rows",
+        rows_json(trace, selection), "matrix", matrix_json(timeline), "counters",
+        counters_json(trace), "waitKinds", waits);
     put_text(data, "trace", "%s", name);
     put_integer(data, "ranks", json_array_size(at(report, "ranks")));
     put_integer(data, "ticksPerSecond", trace->ticks_per_second);

@@ -33,7 +33,8 @@ bool source_find(struct source *source, const struct trace *trace, uint32_t loca
     return state == FILE_WHOLE;
 }
 
-static OTF2_CallbackCode note_offset(void *source, OTF2_TimeStamp time, int64_t offset, double deviation)
+static OTF2_CallbackCode note_offset(void *source, OTF2_TimeStamp time, int64_t offset,
+                                     double deviation)
 {
     (void)time, (void)deviation;
     ((struct source *)source)->has_offsets |= offset != 0;
@@ -53,7 +54,8 @@ static bool read_local_definitions(struct source *source)
         return true;
     uint64_t most = bytes ? bytes : UINT64_MAX;
     OTF2_DefReaderCallbacks *callbacks = OTF2_DefReaderCallbacks_New();
-    bool is_read = reader && !OTF2_DefReaderCallbacks_SetClockOffsetCallback(callbacks, note_offset) &&
+    bool is_read = reader &&
+                   !OTF2_DefReaderCallbacks_SetClockOffsetCallback(callbacks, note_offset) &&
                    !OTF2_DefReader_SetCallbacks(reader, callbacks, source) &&
                    !OTF2_Reader_ReadLocalDefinitions(archive, reader, most, &count) && count < most;
     OTF2_DefReaderCallbacks_Delete(callbacks);

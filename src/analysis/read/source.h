@@ -28,7 +28,7 @@ struct source {
     uint64_t id, records;
     uint64_t file_bytes;    // 0 if unknown
     OTF2_EvtReader *reader; // NULL once everything is decoded
-    bool has_offsets; // of its clock; without any, OTF2 is spared looking for them
+    bool has_offsets;       // of its clock; without any, OTF2 is spared looking for them
     ARRAY(struct block) blocks;
     size_t blocks_read;
     const char *part, *problem; // such as "events" and "are damaged", or NULL

@@ -174,10 +174,11 @@ static void find_hot_code(json_t *report)
                          as_percent(of_user).text,
                          as_count(integer_at(user, "calls"), "call").text));
     else if (of_before >= NOTABLE_WORK && of_samples < NOTABLE_WORK)
-        find(report, "hot_computation", at(before, "longest_before"),
-             format_text(
-                 "Most computation: %s (%s of all time) is in the code that leads up to %s.",
-                 as_seconds(real_at(before, "before_seconds")).text, as_percent(of_before).text, site_phrase(before).text));
+        find(
+            report, "hot_computation", at(before, "longest_before"),
+            format_text("Most computation: %s (%s of all time) is in the code that leads up to %s.",
+                        as_seconds(real_at(before, "before_seconds")).text,
+                        as_percent(of_before).text, site_phrase(before).text));
 }
 
 static void find_cautions(json_t *report)

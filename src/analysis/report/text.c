@@ -162,7 +162,8 @@ static void print_figures(json_t *report, bool all)
         print_counters("Host counters  ", at(report, "host_counters"), NULL, all ? SIZE_MAX : 3);
     double overhead = real_at(report, "overhead.share");
     if (at(report, "overhead"))
-        print_paragraph("Overhead       ", "tracing took %s %s of all time", overhead < 0.001 ? "under" : "about",
+        print_paragraph("Overhead       ", "tracing took %s %s of all time",
+                        overhead < 0.001 ? "under" : "about",
                         as_percent(overhead < 0.001 ? 0.001 : overhead).text);
     if (real_at(report, "clock_uncertainty_seconds") > 0)
         print_paragraph("Clocks         ", "those of two hosts may be %s apart",

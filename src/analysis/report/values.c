@@ -169,7 +169,8 @@ struct phrase line_phrase(json_t *site)
 {
     struct phrase phrase = {""};
     uint64_t line = integer_at(site, "line");
-    char *name = format_text("%s", line ? basename(text_at(site, "file")) : text_at(site, "caller"));
+    char *name =
+        format_text("%s", line ? basename(text_at(site, "file")) : text_at(site, "caller"));
     if (!line)
         drop_parameters(name);
     extend_with_name(&phrase, name);
