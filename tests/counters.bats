@@ -50,7 +50,7 @@ company_is_harmless() {
 @test "an event that PAPI derives is exact too, while PAPI's table of sets grows" {
     through_papi
     needs papi_component_avail
-    define_derived_event
+    define_derived_event || skip "PAPI's own tools cannot count such an event here"
     pages_give_faults ALL_FAULTS ALL_FAULTS
     company_is_harmless ALL_FAULTS ALL_FAULTS
     traced ALL_FAULTS 200threads
