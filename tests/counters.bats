@@ -47,6 +47,15 @@ company_is_harmless() {
     pages_give_faults "$SOFTWARE" perf::PAGE-FAULTS
 }
 
+@test "a thread's total, from its start to its end, is its work and a few faults of start-up" {
+    needs_perf
+    traced "$SOFTWARE" 1calls 4threads
+    checks_clean
+    for thread in 1 2 3 4; do
+        within "$(last perf::PAGE-FAULTS $((thread << 32)))" 50 60
+    done
+}
+
 @test "an event that PAPI derives is exact too, while PAPI's table of sets grows" {
     through_papi
     needs papi_component_avail
@@ -87,6 +96,7 @@ company_is_harmless() {
 
 @test "the commands in the manual work" {
     cp "$(with_api counted.c)" app
+    # shellcheck disable=SC2016
     sed -n '/^```sh/,/^```/{/^```/!p}' "$SOURCE/docs/counters.md" >commands
     bash -e commands
     checks_clean
@@ -207,8 +217,9 @@ company_is_harmless() {
 }
 
 @test "software-defined events give exact integers and doubles" {
-    # shellcheck disable=SC2086
-    solver=$(program counted_sde.c $PAPI_CFLAGS ${PAPI_LIBS/-lpapi/} -lsde) || skip "there is no libsde"
+    read -ra flags <<<"$PAPI_CFLAGS ${PAPI_LIBS/-lpapi/} -lsde"
+    $CC -shared -x c /dev/null -o nothing.so "${flags[@]}" || skip "there is no libsde"
+    solver=$(program counted_sde.c "${flags[@]}")
     RANKTRACE_COUNTERS='sde:::solver::ITEMS sde:::Solver::distance sde:::Solver::residual
         sde:::Solver::own, sde:::Solver::itms, os::page_faults' LD_PRELOAD=$PRELOAD run -0 "$solver"
     equal "${#lines[@]}" 1

@@ -82,7 +82,7 @@ struct hwc_event {
     int code;      // its meaning is the source's
     uint64_t wrap; // the range of a counter that wraps, or 0
     bool starts_absolute;
-    bool is_derived; // PAPI computes it from what it reads
+    bool is_derived;     // PAPI computes it from what it reads
     bool has_attributes; // it is exactly this one perf event
     struct perf_event_attr attributes;
     bool type_is_given, mode_is_given;

@@ -130,5 +130,8 @@ static bool read_group(struct group *group, struct problem *problem)
     return true;
 }
 
-const struct source os_source = {
-    .describe = describe, .list = list, .open = open_group, .read = read_group, .counts_our_work = true};
+const struct source os_source = {.describe = describe,
+                                 .list = list,
+                                 .open = open_group,
+                                 .read = read_group,
+                                 .counts_our_work = true};
