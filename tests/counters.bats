@@ -278,12 +278,13 @@ turns() {
 
 @test "counters that do not fit are split into sets" {
     with_stand_in
-    RANKTRACE_COUNTER_TURN=5ms run -0 traced ipc,flops,PAPI_L1_DCM 40ms
+    RANKTRACE_COUNTER_TURN=5ms run -0 traced ipc,flops,PAPI_L1_DCM,os::page_faults 40ms
     equal "$output" "done"
     checks_clean
     contains "$(turns)" "0 1 0 1"
     within "$(last PAPI_TOT_INS) / $(last PAPI_TOT_CYC)" 1.49 1.51
     within "$(last PAPI_DP_OPS) / $(last PAPI_L1_DCM)" 3.9 4.1
+    equal "$(definitions 'METRIC_MEMBER.*"os::page_faults"' | wc -l)" 2
 }
 
 @test "multiplexed values are marked as estimates, and never fall" {

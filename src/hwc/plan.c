@@ -314,6 +314,24 @@ static void fit(struct builder *builder, struct hwc_set *set, bool may_split)
     free(wanted.events);
 }
 
+// What needs no hardware counter runs in every turn, so that its total is no estimate.
+static void share_unlimited_events(struct builder *builder)
+{
+    struct hwc_set *sets = builder->plan->sets;
+    for (size_t i = 0; i < sets[0].count; i++) {
+        const struct hwc_event *event = sets[0].events[i];
+        if (event->source->has_few_counters && event->motion == HWC_MOVES_FREELY)
+            continue;
+        for (size_t j = 1; j < builder->plan->set_count && !builder->lacks_memory; j++) {
+            struct hwc_event *copy = malloc(sizeof *copy);
+            if (copy)
+                *copy = *event;
+            if (!set_takes(builder, &sets[j], copy, &(struct problem){0}))
+                free(copy);
+        }
+    }
+}
+
 static void build(struct builder *builder, struct span list)
 {
     struct hwc_plan *plan = builder->plan;
@@ -326,6 +344,8 @@ static void build(struct builder *builder, struct span list)
     }
     if (!plan->set_count)
         new_set(builder);
+    else if (!has_several)
+        share_unlimited_events(builder);
     builder->wanted = plan->host;
     plan->host = (struct hwc_set){0};
     fit(builder, &plan->host, false);
