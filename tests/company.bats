@@ -4,7 +4,7 @@ load mpi
 unnoticed() {
     local untraced
     untraced=$($MPIRUN -n 1 "$@")
-    RANKTRACE_COUNTERS=perf::TASK-CLOCK,os::page-faults run -0 --separate-stderr preloaded 1 "$@"
+    RANKTRACE_COUNTERS=perf::TASK-CLOCK,os::page_faults run -0 --separate-stderr preloaded 1 "$@"
     equal "$output" "$untraced"
     checks_clean
     is_whole
