@@ -32,7 +32,7 @@ columns() {
 }
 
 build calls.c
-in_turns 3 "untraced ranktrace ${peers[*]}" one_rank ./calls 1500000 1 \
+in_turns 5 "untraced ranktrace ${peers[*]}" one_rank ./calls 1500000 1 \
     floor Barrier Allreduce Send/Recv Irecv/Isend/Waitall
 floor=$(result untraced floor)
 heading "Time added to a call; the floor of two clock reads is $floor ns"

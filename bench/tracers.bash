@@ -38,9 +38,10 @@ in_turns() {
     done
 }
 
-# result TRACER NAME
+# result TRACER NAME: the least of the runs, which is the one that noise touched least.
 result() {
-    awk -v name="$2" '$1 == name { print $2 }' "results.$1" | median
+    awk -v name="$2" '$1 == name && (!runs++ || $2 < least) { least = $2 } END { print least }' \
+        "results.$1"
 }
 
 # added TRACER NAME

@@ -71,6 +71,10 @@ static inline void reader_advance(struct reader *reader)
 // Copies the payload from word SKIP on, and zeroes whatever part of INTO it does not reach.
 static inline void record_read(const struct record *record, uint32_t skip, void *into, size_t bytes)
 {
+    if (skip + bytes / sizeof(uint64_t) <= record->words) {
+        memcpy(into, record->payload + skip, bytes);
+        return;
+    }
     for (uint32_t i = 0; i < bytes / sizeof(uint64_t); i++) {
         uint64_t word = skip + i < record->words ? record->payload[skip + i] : 0;
         memcpy((char *)into + i * sizeof word, &word, sizeof word);

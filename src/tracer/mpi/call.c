@@ -94,22 +94,16 @@ static void bind_once(struct mpi_function *function)
     }
 }
 
-bool call_begin_slowly(struct call *call, struct mpi_function *function, struct origin origin)
+__attribute__((noinline)) static bool begin_checked(struct call *call,
+                                                    struct mpi_function *function,
+                                                    struct origin origin, bool is_the_programs)
 {
     bind_once(function);
     struct thread *thread = this_thread;
-    bool is_the_programs = true;
-    if (thread->state != THREAD_IN_BINDING) {
+    if (thread->state != THREAD_IN_BINDING)
         thread = call_admit(origin);
-    } else if (thread->mpi.bound_function == &mpi_functions[function->base]) {
-        origin.site = thread->mpi.bound_site;
-        thread->mpi.bound_function = NULL;
-    } else {
-        // The binding's own call, such as one that makes a type for an array section.
-        is_the_programs = false;
-        if (!(function->flags & FUNCTION_ESSENTIAL))
-            return false;
-    }
+    else if (!is_the_programs && !(function->flags & FUNCTION_ESSENTIAL))
+        return false;
     if (!thread || !function->bound || process_halt() & HALT_STOPPED)
         return false;
     enum thread_state state = thread->state;
@@ -122,6 +116,23 @@ bool call_begin_slowly(struct call *call, struct mpi_function *function, struct 
     }
     module_note(thread, origin.site);
     call_open(call, thread, state, process_halt() ? REGION_HIDDEN : region, origin);
+    return true;
+}
+
+bool call_begin_slowly(struct call *call, struct mpi_function *function, struct origin origin)
+{
+    struct thread *thread = this_thread;
+    bool in_binding = thread->state == THREAD_IN_BINDING;
+    // A binding makes calls of its own, such as one that makes a type for an array section.
+    if (!in_binding || thread->mpi.bound_function != &mpi_functions[function->base])
+        return begin_checked(call, function, origin, !in_binding);
+    origin.site = thread->mpi.bound_site;
+    thread->mpi.bound_function = NULL;
+    uint32_t region = call_region(thread, function, origin);
+    if (!region)
+        return begin_checked(call, function, origin, true);
+    thread_set_state(thread, THREAD_PROBING);
+    call_open(call, thread, THREAD_IN_BINDING, region, origin);
     return true;
 }
 

@@ -2,8 +2,8 @@
 //
 //     call_begin, a "before" hook, the real function, call_returned, an "after" hook, call_end
 //
-// where the first hook ends in call_enter and the second in call_leave. Hooks may call PMPI
-// functions, which go straight through.
+// where the first hook ends in call_enter and the second in call_leave. Hooks call MPI through
+// REAL.
 #pragma once
 
 #include "common/mpi_records.h"
@@ -49,14 +49,22 @@ ALWAYS_INLINE void call_open(struct call *call, struct thread *thread, enum thre
     thread->mpi.frame = origin.frame;
 }
 
+// The function's region if the call can be recorded with no more ado, and else 0.
+ALWAYS_INLINE uint32_t call_region(const struct thread *thread, const struct mpi_function *function,
+                                   struct origin origin)
+{
+    return process_halt() || !module_holds(thread->module, origin.site)
+               ? REGION_HIDDEN
+               : __atomic_load_n(&function->region.id, __ATOMIC_ACQUIRE);
+}
+
 // False if the call is to pass through unrecorded. Either way, function->real is then set.
 ALWAYS_INLINE bool call_begin(struct call *call, struct mpi_function *function,
                               struct origin origin)
 {
     struct thread *thread = this_thread;
-    uint32_t region = __atomic_load_n(&function->region.id, __ATOMIC_ACQUIRE);
-    if (unlikely(thread->state != THREAD_READY || !region || process_halt() ||
-                 !module_holds(thread->module, origin.site)))
+    uint32_t region = thread->state == THREAD_READY ? call_region(thread, function, origin) : 0;
+    if (unlikely(!region))
         return call_begin_slowly(call, function, origin);
     thread_set_state(thread, THREAD_PROBING);
     call_open(call, thread, THREAD_READY, region, origin);

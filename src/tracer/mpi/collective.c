@@ -68,7 +68,7 @@ static uint64_t bytes_of(uint64_t count, MPI_Datatype type)
 {
     MPI_Count size = 0;
     if (count)
-        PMPI_Type_size_x(type, &size);
+        REAL(MPI_Type_size_x)(type, &size);
     return count * (uint64_t)size;
 }
 
@@ -96,9 +96,9 @@ struct company {
 static struct company company_of(MPI_Comm comm, const void *buffer)
 {
     struct company company = {0};
-    PMPI_Comm_rank(comm, &company.rank);
-    PMPI_Comm_test_inter(comm, &company.inter);
-    (company.inter ? PMPI_Comm_remote_size : PMPI_Comm_size)(comm, &company.peers);
+    REAL(MPI_Comm_rank)(comm, &company.rank);
+    REAL(MPI_Comm_test_inter)(comm, &company.inter);
+    (company.inter ? REAL(MPI_Comm_remote_size) : REAL(MPI_Comm_size))(comm, &company.peers);
     company.skipped = buffer == MPI_IN_PLACE ? company.rank : -1;
     return company;
 }
@@ -137,7 +137,7 @@ static void after_reduce_scatter(struct call *call, MPI_Comm comm, const void *b
 {
     struct company company = company_of(comm, buffer);
     int local_size = 0;
-    PMPI_Comm_size(comm, &local_size);
+    REAL(MPI_Comm_size)(comm, &local_size);
     uint64_t senders = (uint64_t)company.peers - (buffer == MPI_IN_PLACE);
     leave_with_bytes(call, total_bytes(blocks, local_size, company.skipped),
                      senders * block_bytes(blocks, company.rank));
@@ -149,10 +149,10 @@ static void after_grid_exchange(struct call *call, MPI_Comm comm, const struct b
 {
     uint64_t out = 0, in = 0;
     int dimensions = 0;
-    PMPI_Cartdim_get(comm, &dimensions);
+    REAL(MPI_Cartdim_get)(comm, &dimensions);
     for (int dimension = 0; dimension < dimensions; dimension++) {
         int neighbours[2] = {MPI_PROC_NULL, MPI_PROC_NULL};
-        PMPI_Cart_shift(comm, dimension, 1, &neighbours[0], &neighbours[1]);
+        REAL(MPI_Cart_shift)(comm, dimension, 1, &neighbours[0], &neighbours[1]);
         for (int side = 0; side < 2; side++) {
             if (neighbours[side] != MPI_PROC_NULL) {
                 out += block_bytes(sent, 2 * dimension + side);
@@ -167,15 +167,15 @@ static void after_neighbours(struct call *call, MPI_Comm comm, const struct bloc
                              const struct blocks *received)
 {
     int topology = MPI_UNDEFINED, sources = 0, destinations = 0, unused;
-    PMPI_Topo_test(comm, &topology);
+    REAL(MPI_Topo_test)(comm, &topology);
     if (topology == MPI_CART) {
         after_grid_exchange(call, comm, sent, received);
         return;
     }
     if (topology == MPI_DIST_GRAPH) {
-        PMPI_Dist_graph_neighbors_count(comm, &sources, &destinations, &unused);
+        REAL(MPI_Dist_graph_neighbors_count)(comm, &sources, &destinations, &unused);
     } else if (topology == MPI_GRAPH) {
-        PMPI_Graph_neighbors_count(comm, company_of(comm, NULL).rank, &sources);
+        REAL(MPI_Graph_neighbors_count)(comm, company_of(comm, NULL).rank, &sources);
         destinations = sources;
     }
     leave_with_bytes(call, total_bytes(sent, destinations, -1), total_bytes(received, sources, -1));

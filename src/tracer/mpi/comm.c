@@ -16,7 +16,7 @@ void group_translate(MPI_Group from, int first, int count, MPI_Group to, int ran
         ranks[i] = MPI_UNDEFINED;
     }
     if (count > 0)
-        PMPI_Group_translate_ranks(from, count, members, to, ranks);
+        REAL(MPI_Group_translate_ranks)(from, count, members, to, ranks);
 }
 
 // Lists the group's first members and frees it. Returns a digest of those, or of all if the
@@ -25,7 +25,7 @@ static uint64_t describe_group(struct mpi_comm_fact *fact, MPI_Group group, MPI_
                                uint32_t *size, int32_t *listed)
 {
     int members = 0, ranks[TRANSLATED_MAX];
-    PMPI_Group_size(group, &members);
+    REAL(MPI_Group_size)(group, &members);
     *size = (uint32_t)members;
     int wanted = fact->origin == COMM_OF_GROUP ? members : (int)listed_members(*size);
     uint64_t digest = 0;
@@ -40,7 +40,7 @@ static uint64_t describe_group(struct mpi_comm_fact *fact, MPI_Group group, MPI_
             digest = hash_add(digest, (uint64_t)ranks[i]);
         }
     }
-    PMPI_Group_free(&group);
+    REAL(MPI_Group_free)(&group);
     return digest;
 }
 
@@ -52,25 +52,25 @@ static void describe_members(struct mpi_comm_fact *fact, MPI_Comm comm)
         return;
     }
     int rank = 0, inter = 0;
-    PMPI_Comm_rank(comm, &rank);
-    PMPI_Comm_test_inter(comm, &inter);
+    REAL(MPI_Comm_rank)(comm, &rank);
+    REAL(MPI_Comm_test_inter)(comm, &inter);
     fact->rank = (uint32_t)rank;
     // The digests are added, so that both sides of an intercommunicator get the same sum.
-    if (PMPI_Comm_group(comm, &group) == MPI_SUCCESS)
+    if (REAL(MPI_Comm_group)(comm, &group) == MPI_SUCCESS)
         fact->digest += describe_group(fact, group, world, &fact->size, fact->members);
-    if (inter && PMPI_Comm_remote_group(comm, &group) == MPI_SUCCESS)
+    if (inter && REAL(MPI_Comm_remote_group)(comm, &group) == MPI_SUCCESS)
         fact->digest += describe_group(fact, group, world, &fact->remote_size,
                                        fact->members + listed_members(fact->size));
-    PMPI_Group_free(&world);
+    REAL(MPI_Group_free)(&world);
 }
 
 static void record_grid(struct thread *thread, MPI_Comm comm)
 {
     int topology = MPI_UNDEFINED, count = 0;
     int sizes[DIMENSIONS_MAX], periodic[DIMENSIONS_MAX], coordinates[DIMENSIONS_MAX];
-    PMPI_Topo_test(comm, &topology);
-    if (topology != MPI_CART || PMPI_Cartdim_get(comm, &count) || count < 1 ||
-        count > DIMENSIONS_MAX || PMPI_Cart_get(comm, count, sizes, periodic, coordinates))
+    REAL(MPI_Topo_test)(comm, &topology);
+    if (topology != MPI_CART || REAL(MPI_Cartdim_get)(comm, &count) || count < 1 ||
+        count > DIMENSIONS_MAX || REAL(MPI_Cart_get)(comm, count, sizes, periodic, coordinates))
         return;
     struct {
         uint64_t comm;

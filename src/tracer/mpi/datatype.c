@@ -5,7 +5,7 @@
 static void record_type(struct thread *thread, MPI_Datatype type)
 {
     MPI_Count size;
-    if (!type || type == MPI_DATATYPE_NULL || PMPI_Type_size_x(type, &size) != MPI_SUCCESS)
+    if (!type || type == MPI_DATATYPE_NULL || REAL(MPI_Type_size_x)(type, &size) != MPI_SUCCESS)
         return;
     uint64_t fact[] = {(word)type, (uint64_t)size};
     fact_append(thread, RECORD_MPI_TYPE, fact, sizeof fact, NULL);

@@ -19,10 +19,11 @@ static MPI_Session oldest_session;
 bool environment_world_group(MPI_Group *world)
 {
     if (has_world_model)
-        return PMPI_Comm_group(MPI_COMM_WORLD, world) == MPI_SUCCESS;
+        return REAL(MPI_Comm_group)(MPI_COMM_WORLD, world) == MPI_SUCCESS;
 #ifdef MPI_SESSION_NULL
     if (has_session)
-        return PMPI_Group_from_session_pset(oldest_session, "mpi://WORLD", world) == MPI_SUCCESS;
+        return REAL(MPI_Group_from_session_pset)(oldest_session, "mpi://WORLD", world) ==
+               MPI_SUCCESS;
 #endif
     return false;
 }
@@ -61,9 +62,9 @@ static void start_rank(struct thread *thread)
     if (has_started || !environment_world_group(&world))
         return;
     has_started = true;
-    PMPI_Group_rank(world, &rank);
-    PMPI_Group_size(world, &size);
-    PMPI_Group_free(&world);
+    REAL(MPI_Group_rank)(world, &rank);
+    REAL(MPI_Group_size)(world, &size);
+    REAL(MPI_Group_free)(&world);
     process_become_rank(world_key(size), rank, (uint32_t)size);
     if (process_halt() & HALT_STOPPED)
         return;

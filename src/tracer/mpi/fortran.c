@@ -2,9 +2,7 @@
 
 void *fortran_begin(struct fortran_call *call, struct fortran_entry *entry, struct origin origin)
 {
-    void *real = __atomic_load_n(&entry->real, __ATOMIC_RELAXED);
-    if (unlikely(!real))
-        __atomic_store_n(&entry->real, real = library_function(entry->name), __ATOMIC_RELAXED);
+    void *real = library_cached(&entry->real, library_function, entry->name);
     struct mpi_function *function = entry->function;
     struct thread *thread =
         likely(this_thread->state == THREAD_READY) ? this_thread : call_admit(origin);

@@ -6,14 +6,20 @@
 #define OMPI_WANT_MPI_INTERFACE_WARNING 0
 #include <mpi.h>
 
-// Open MPI's constants are the addresses of its variables. Each use looks its own up, once.
-#ifdef OPEN_MPI
-#undef OMPI_PREDEFINED_GLOBAL
-#define OMPI_PREDEFINED_GLOBAL(type, variable)                                                     \
+// Each use of this looks NAME up for itself, once.
+#define LOOKED_UP(type, look_up, name)                                                             \
     ((type) __extension__({                                                                        \
         static void *cache;                                                                        \
-        library_variable(&cache, #variable);                                                       \
+        library_cached(&cache, look_up, #name);                                                    \
     }))
+
+// Calls a function of MPI's without passing through its wrapper.
+#define REAL(function) LOOKED_UP(__typeof__(&P##function), library_function, P##function)
+
+// Open MPI's constants are the addresses of its variables.
+#ifdef OPEN_MPI
+#undef OMPI_PREDEFINED_GLOBAL
+#define OMPI_PREDEFINED_GLOBAL(type, variable) LOOKED_UP(type, library_symbol, variable)
 #endif
 
 // Wrappers take every argument as a whole register, so that they can pass on the calls of any MPI.
@@ -46,10 +52,10 @@ void library_bind(struct mpi_function *function);
 // False, with one message, if the program's MPI is not the kind that we were built for.
 bool library_is_ours(void);
 
-static inline void *library_variable(void **cache, const char *name)
+static inline void *library_cached(void **cache, void *(*look_up)(const char *), const char *name)
 {
     void *address = __atomic_load_n(cache, __ATOMIC_RELAXED);
     if (!address)
-        __atomic_store_n(cache, address = library_symbol(name), __ATOMIC_RELAXED);
+        __atomic_store_n(cache, address = look_up(name), __ATOMIC_RELAXED);
     return address;
 }

@@ -199,7 +199,7 @@ static void before_free(struct call *call, const MPI_Request *request)
     MPI_Status status = {0};
     int done = 0;
     if (!__atomic_load_n(&has_generalized_requests, __ATOMIC_RELAXED))
-        PMPI_Request_get_status(*request, &done, &status);
+        REAL(MPI_Request_get_status)(*request, &done, &status);
     complete(call, now, *request, &status, STATUS_FREED | (done ? 0 : STATUS_UNKNOWN));
 }
 

@@ -51,15 +51,15 @@ static void after_epoch(struct call *call, MPI_Group peers, MPI_Win window)
     uint64_t now = probe_stamp(call->thread);
     MPI_Group all;
     int size = 0, ranks[TRANSLATED_MAX];
-    if (PMPI_Win_get_group(window, &all) == MPI_SUCCESS) {
-        PMPI_Group_size(peers, &size);
+    if (REAL(MPI_Win_get_group)(window, &all) == MPI_SUCCESS) {
+        REAL(MPI_Group_size)(peers, &size);
         for (int first = 0; first < size; first += TRANSLATED_MAX) {
             int count = size - first < TRANSLATED_MAX ? size - first : TRANSLATED_MAX;
             group_translate(peers, first, count, all, ranks);
             for (int i = 0; i < count; i++)
                 lane_append(&call->thread->lane, now, RECORD_MPI_PEER, &(int64_t){ranks[i]}, 1);
         }
-        PMPI_Group_free(&all);
+        REAL(MPI_Group_free)(&all);
     }
     call_leave_at(call, now);
 }

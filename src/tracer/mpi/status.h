@@ -32,7 +32,7 @@ ALWAYS_INLINE struct mpi_result status_result(const MPI_Status *status)
 static inline int error_class(int error)
 {
     int class = MPI_ERR_OTHER;
-    PMPI_Error_class(error, &class);
+    REAL(MPI_Error_class)(error, &class);
     return class;
 }
 

@@ -3,40 +3,48 @@
 #include "common/trace_names.h"
 #include "translate/definitions.h"
 
-void actions_prepare(struct translator *translator, struct actions *actions, uint32_t operation,
-                     const uint64_t *arguments)
+static void prepare_message(struct translator *translator, struct action *action,
+                            enum action_kind kind, const struct record *record, uint32_t skip)
 {
-    union {
-        struct mpi_transfer transfers[2];
-        struct mpi_collective collective;
-        struct mpi_fetch access;
-    } given;
-    memcpy(&given, arguments, sizeof given);
+    struct mpi_transfer transfer;
+    record_read(record, skip, &transfer, sizeof transfer);
+    message_prepare(translator, action, kind, &transfer);
+}
+
+void actions_prepare(struct translator *translator, struct actions *actions, uint32_t operation,
+                     const struct record *record, uint32_t skip)
+{
+    struct mpi_collective collective;
+    struct mpi_fetch access;
     actions->first.kind = actions->second.kind = ACTION_NONE;
     switch (operation) {
     case OPERATION_SEND_RECEIVE:
-        actions->second = message_prepare(translator, ACTION_RECEIVE, &given.transfers[1]);
+        prepare_message(translator, &actions->second, ACTION_RECEIVE, record,
+                        skip + WORDS_OF(struct mpi_transfer));
         // fall through
     case OPERATION_SEND:
-        actions->first = message_prepare(translator, ACTION_SEND, given.transfers);
+        prepare_message(translator, &actions->first, ACTION_SEND, record, skip);
         break;
     case OPERATION_RECEIVE:
-        actions->first = message_prepare(translator, ACTION_RECEIVE, given.transfers);
+        prepare_message(translator, &actions->first, ACTION_RECEIVE, record, skip);
         break;
     case OPERATION_PROBE:
-        actions->first = message_prepare(translator, ACTION_PROBE, given.transfers);
+        prepare_message(translator, &actions->first, ACTION_PROBE, record, skip);
         break;
     case OPERATION_COLLECTIVE:
-        actions->first = collective_prepare(translator, &given.collective);
+        record_read(record, skip, &collective, sizeof collective);
+        collective_prepare(translator, &actions->first, &collective);
         break;
     case OPERATION_WINDOW_TEST:
         actions->first = (struct action){.kind = ACTION_WINDOW, .tag = WINDOW_WAIT};
         break;
     case OPERATION_WINDOW:
-        actions->first = window_prepare(translator, &given.access);
+        record_read(record, skip, &access, sizeof access);
+        actions->first = window_prepare(translator, &access);
         break;
     case OPERATION_FILE:
-        actions->first = file_prepare(translator, given.transfers);
+        record_read(record, skip, &access.transfer, sizeof access.transfer);
+        actions->first = file_prepare(translator, &access.transfer);
         break;
     default:
         break;

@@ -3,10 +3,10 @@
 
 #include "translate/mpi/state.h"
 
-// Resolves a call's arguments. A handle that is unknown, or MPI_PROC_NULL, gives ACTION_NONE.
-// ARGUMENTS holds CALL_ARGUMENT_WORDS_MAX words.
+// Resolves the arguments that start at word SKIP of the record. A handle that is unknown, or
+// MPI_PROC_NULL, gives ACTION_NONE.
 void actions_prepare(struct translator *translator, struct actions *actions, uint32_t operation,
-                     const uint64_t *arguments);
+                     const struct record *record, uint32_t skip);
 // Takes in what the call's LEAVE adds: summed bytes, or the handle that it made.
 void action_resolve(struct translator *translator, struct action *action,
                     const struct mpi_result *result, uint32_t words);
@@ -16,14 +16,14 @@ void action_finish(struct location *location, uint64_t time, const struct action
 // Says what a call that was cut short was waiting for.
 void action_describe(struct location *location, uint64_t time, const struct action *action);
 
-struct action message_prepare(struct translator *translator, enum action_kind kind,
-                              const struct mpi_transfer *transfer);
+void message_prepare(struct translator *translator, struct action *action, enum action_kind kind,
+                     const struct mpi_transfer *transfer);
 void message_begin(struct location *location, uint64_t time, const struct action *action);
 void message_finish(struct location *location, uint64_t time, const struct action *action,
                     const struct mpi_result *status);
 
-struct action collective_prepare(struct translator *translator,
-                                 const struct mpi_collective *collective);
+void collective_prepare(struct translator *translator, struct action *action,
+                        const struct mpi_collective *collective);
 void collective_resolve(struct translator *translator, struct action *action,
                         const struct mpi_result *result);
 bool collective_has_root(const struct action *action);

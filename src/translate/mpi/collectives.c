@@ -1,7 +1,6 @@
 // Collectives, among them those that make and free communicators. Bytes are summed over the peers;
 // the process itself is one, unless its block stays in place.
 #include "translate/mpi/actions.h"
-#include "translate/mpi/comms.h"
 
 static const OTF2_CollectiveOp operations[COLLECTIVE_KINDS] = {
     [COLLECTIVE_BARRIER] = OTF2_COLLECTIVE_OP_BARRIER,
@@ -78,19 +77,18 @@ static void count_bytes(struct mpi *mpi, struct action *action, const struct mpi
     action->received = in * blocks_in;
 }
 
-struct action collective_prepare(struct translator *translator,
-                                 const struct mpi_collective *collective)
+void collective_prepare(struct translator *translator, struct action *action,
+                        const struct mpi_collective *collective)
 {
-    struct action action = {
+    *action = (struct action){
         .kind = ACTION_COLLECTIVE, .peer = collective->root, .tag = collective->kind};
     if (collective->kind == COLLECTIVE_JOIN_COMM)
-        return action;
-    action.comm = comm_of(translator, collective->comm);
-    if (!action.comm || collective->kind >= COLLECTIVE_KINDS)
-        action.kind = ACTION_NONE;
+        return;
+    action->comm = comm_of(translator, collective->comm);
+    if (!action->comm || collective->kind >= COLLECTIVE_KINDS)
+        action->kind = ACTION_NONE;
     else if (collective->kind != COLLECTIVE_BARRIER)
-        count_bytes(translator->mpi, &action, collective);
-    return action;
+        count_bytes(translator->mpi, action, collective);
 }
 
 void collective_resolve(struct translator *translator, struct action *action,

@@ -10,11 +10,6 @@ struct grid {
     struct mpi_dimension dimensions[];
 };
 
-struct comm *comm_of(struct translator *translator, uint64_t handle)
-{
-    return handles_get(&translator->mpi->comm_handles, handle).object;
-}
-
 static struct comm *add_comm(struct translator *translator, const struct comm *parent, uint64_t key,
                              struct comm_identity identity)
 {

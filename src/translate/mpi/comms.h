@@ -6,7 +6,5 @@
 void comms_take_fact(struct translator *translator, const struct record *record);
 void comms_take_grid(struct translator *translator, const struct record *record);
 void comms_take_name(struct translator *translator, const struct record *record);
-// NULL if it is unknown, or reaches beyond this world.
-struct comm *comm_of(struct translator *translator, uint64_t handle);
 void comms_define(struct translator *translator);
 void comms_free(struct mpi *mpi);

@@ -1,7 +1,6 @@
 // MPI-IO.
 #include "translate/definitions.h"
 #include "translate/mpi/actions.h"
-#include "translate/mpi/comms.h"
 
 #include <stdlib.h>
 

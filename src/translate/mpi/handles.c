@@ -1,7 +1,5 @@
 #include "translate/mpi/handles.h"
 
-#include "common/array.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,42 +17,34 @@ static unsigned digest_of(uint64_t handle)
     return (unsigned)(handle * 0x9e3779b97f4a7c15u >> 36);
 }
 
-static struct handle_entry **recent_of(struct handles *handles, uint64_t handle)
+union meaning *handles_search(struct handles *handles, uint64_t handle)
 {
-    return &handles->recent[(digest_of(handle) >> 22) % LENGTH_OF(handles->recent)];
-}
-
-static struct handle_entry *find(struct handles *handles, uint64_t handle)
-{
-    struct handle_entry **recent = recent_of(handles, handle);
-    if (!*recent || (*recent)->handle != handle)
-        HASH_FIND(hh, handles->table, &handle, sizeof handle, *recent);
-    return *recent;
+    struct handle_entry *entry;
+    HASH_FIND(hh, handles->table, &handle, sizeof handle, entry);
+    if (!entry)
+        return NULL;
+    *handles_recent(handles, handle) = (struct recent_handle){handle, &entry->meaning};
+    return &entry->meaning;
 }
 
 union meaning *handles_place(struct handles *handles, uint64_t handle)
 {
-    struct handle_entry *entry = find(handles, handle);
-    if (!entry) {
-        entry = allocate(1, sizeof *entry);
-        entry->handle = handle;
-        HASH_ADD(hh, handles->table, handle, sizeof handle, entry);
-    }
+    union meaning *meaning = handles_find(handles, handle);
+    if (meaning)
+        return meaning;
+    struct handle_entry *entry = allocate(1, sizeof *entry);
+    entry->handle = handle;
+    HASH_ADD(hh, handles->table, handle, sizeof handle, entry);
     return &entry->meaning;
-}
-
-union meaning handles_get(struct handles *handles, uint64_t handle)
-{
-    const struct handle_entry *entry = find(handles, handle);
-    return entry ? entry->meaning : (union meaning){.number = 0};
 }
 
 void handles_remove(struct handles *handles, uint64_t handle)
 {
-    struct handle_entry *entry = find(handles, handle);
+    struct handle_entry *entry;
+    HASH_FIND(hh, handles->table, &handle, sizeof handle, entry);
     if (!entry)
         return;
-    *recent_of(handles, handle) = NULL;
+    handles_recent(handles, handle)->meaning = NULL;
     HASH_DEL(handles->table, entry);
     free(entry);
 }

@@ -1,27 +1,26 @@
 // Point-to-point messages.
 #include "translate/mpi/actions.h"
-#include "translate/mpi/comms.h"
 
 static bool is_peer(const struct comm *comm, int32_t rank)
 {
     return rank >= 0 && (uint32_t)rank < comm_peers(comm);
 }
 
-struct action message_prepare(struct translator *translator, enum action_kind kind,
-                              const struct mpi_transfer *transfer)
+void message_prepare(struct translator *translator, struct action *action, enum action_kind kind,
+                     const struct mpi_transfer *transfer)
 {
     struct mpi *mpi = translator->mpi;
     struct comm *comm = comm_of(translator, transfer->object);
     bool is_wildcard = kind != ACTION_SEND && transfer->peer == mpi->constants.any_source;
     if (!comm || !(is_wildcard || is_peer(comm, transfer->peer)))
-        return (struct action){.kind = ACTION_NONE};
+        kind = ACTION_NONE;
     uint64_t bytes = bytes_of(mpi, transfer->count, transfer->type);
-    return (struct action){.kind = kind,
-                           .peer = transfer->peer,
-                           .tag = transfer->tag,
-                           .comm = comm,
-                           .sent = kind == ACTION_SEND ? bytes : 0,
-                           .received = kind == ACTION_SEND ? 0 : bytes};
+    *action = (struct action){.kind = kind,
+                              .peer = transfer->peer,
+                              .tag = transfer->tag,
+                              .comm = comm,
+                              .sent = kind == ACTION_SEND ? bytes : 0,
+                              .received = kind == ACTION_SEND ? 0 : bytes};
 }
 
 void message_begin(struct location *location, uint64_t time, const struct action *action)

@@ -51,15 +51,13 @@ bool mpi_enter(struct location *location, const struct call_head *head, const st
     call->form = head->form;
     call->entered = record->time;
     call->first_handle = state->handles.count;
-    uint64_t arguments[CALL_ARGUMENT_WORDS_MAX];
-    record_read(record, WORDS_OF(*head), arguments, sizeof arguments);
     actions_prepare(translator, &call->actions,
-                    translator->paused ? OPERATION_NONE : head->operation, arguments);
+                    translator->paused ? OPERATION_NONE : head->operation, record, WORDS_OF(*head));
     call->actions.first.is_immediate = call->actions.second.is_immediate =
         head->form == FORM_IMMEDIATE;
     call->has_begun = head->operation == OPERATION_MATCHED_RECEIVE;
-    if (call->has_begun)
-        call->actions.first = requests_claim_match(translator, arguments[0]);
+    if (call->has_begun && record->words > WORDS_OF(*head))
+        call->actions.first = requests_claim_match(translator, record->payload[WORDS_OF(*head)]);
     location->call_pending = !call->has_begun;
     return true;
 }
@@ -156,7 +154,8 @@ static void take_persistent(struct translator *translator, const struct record *
     struct mpi_persistent_fact fact;
     record_read(record, 0, &fact, sizeof fact);
     struct actions actions;
-    actions_prepare(translator, &actions, fact.head.operation, fact.arguments);
+    actions_prepare(translator, &actions, fact.head.operation, record,
+                    WORDS_FOR(offsetof(struct mpi_persistent_fact, arguments)));
     if (fact.result.sent || fact.result.received)
         action_resolve(translator, &actions.first, &fact.result, WORDS_OF(fact.result));
     if (!is_ready(&actions.first))

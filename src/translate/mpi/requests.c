@@ -164,7 +164,8 @@ void requests_take_match(struct location *location, const struct record *record)
     record_read(record, 0, &match, sizeof match);
     struct mpi_transfer matched = {
         .object = match.comm, .peer = match.status.source, .tag = match.status.tag};
-    struct actions actions = {.first = message_prepare(translator, ACTION_RECEIVE, &matched)};
+    struct actions actions = {0};
+    message_prepare(translator, &actions.first, ACTION_RECEIVE, &matched);
     if (actions.first.kind == ACTION_NONE)
         return;
     actions.first.is_immediate = true;

@@ -58,6 +58,12 @@ struct mpi {
     uint64_t last_id;
 };
 
+// NULL if it is unknown, or reaches beyond this world.
+static inline struct comm *comm_of(struct translator *translator, uint64_t handle)
+{
+    return handles_get(&translator->mpi->comm_handles, handle).object;
+}
+
 static inline uint64_t bytes_of(struct mpi *mpi, int64_t count, uint64_t type)
 {
     return count > 0 ? (uint64_t)count * handles_get(&mpi->type_sizes, type).number : 0;

@@ -1,7 +1,6 @@
 // One-sided communication.
 #include "translate/definitions.h"
 #include "translate/mpi/actions.h"
-#include "translate/mpi/comms.h"
 
 #include <stdlib.h>
 
