@@ -74,7 +74,8 @@ static void start(struct rank *rank)
         lane_append_text(&rank->lane, now(rank), RECORD_REGION, &region, sizeof region,
                          regions[id].name);
     }
-    record(rank, RECORD_MPI_CONSTANTS, &(struct mpi_constants){-1, -1, -2, -4},
+    record(rank, RECORD_MPI_CONSTANTS,
+           &(struct mpi_constants){.any_source = -1, .proc_null = -2, .root = -4},
            sizeof(struct mpi_constants));
     record(rank, RECORD_MPI_TYPE, (uint64_t[]){DOUBLE_TYPE, sizeof(double)}, 2 * sizeof(uint64_t));
     record(rank, RECORD_MPI_COMM, &(struct mpi_comm_fact){WORLD, .origin = COMM_WORLD},

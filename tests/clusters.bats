@@ -16,7 +16,7 @@ skewed() {
     is_open_mpi || skip "it uses Open MPI's -x"
     local program=$1 mode=$2 options=()
     shift 2
-    for variable in "LD_PRELOAD=$(faketime -m -f +0 printenv LD_PRELOAD)" "$@"; do
+    for variable in "LD_PRELOAD=$(faketime -f +0 printenv LD_PRELOAD)" "$@"; do
         options+=(-x "$variable")
     done
     run "$cluster" ranktrace run --clock=system -- "$MPIRUN" "${hosts[@]}" "${options[@]}" \
@@ -134,4 +134,38 @@ drift() {
     ranktrace merge whole
     "$cluster" "$MPIRUN" "${hosts[@]}" sh -c 'exec "$0" merge out "$(hostname)"' "$BUILD/bin/ranktrace"
     equal "$(fingerprint out)" "$(fingerprint whole)"
+}
+
+@test "the manual's Slurm script works, with mpirun standing in for srun" {
+    prepare_for_examples
+    cat >bin/srun <<'END'
+#!/bin/bash
+ranks=4
+for (( ; $#; )); do
+    [[ $1 == --* ]] || exec mpirun -n "$ranks" "$@"
+    [[ $1 != --ntasks=* ]] || ranks=${1#*=}
+    shift
+done
+END
+    chmod +x bin/srun
+    run -0 env SLURM_JOB_ID=7 SLURM_JOB_NUM_NODES=3 OMPI_MCA_ras=^slurm OMPI_MCA_plm=^slurm \
+        bash -e <(example clusters.md sh 1)
+    contains "$output" 'next: ranktrace merge'
+    equal "$(present trace-7)" 4
+}
+
+@test "the manual's commands for node-local output work" {
+    prepare_for_examples
+    synthesise node1/run-a 4 2
+    mkdir -p node2/run-a
+    mv node1/run-a/node1.* node2/run-a
+    synthesise node-local/run-b 3
+    bash -e <(example clusters.md sh 2)
+    equal "$(present collected/run-a) $(present collected)" '4 3'
+}
+
+@test "the manual's module file loads" {
+    needs modulecmd
+    example clusters.md tcl 1 >ranktrace
+    contains "$(MODULEPATH=$PWD modulecmd sh load ranktrace)" /opt/ranktrace/bin:
 }

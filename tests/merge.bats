@@ -8,7 +8,7 @@ load merging
     equal "$output" 'ranktrace: the trace is ranktrace-out/traces.otf2'
     checks_clean
     # World, self, two halves, two copies, the reversed world and the grid.
-    equal "$(definitions '^COMM ' | wc -l)" 8
+    equal "$(definitions '^COMM ' | grep -vc Pthreads) $(definitions '^COMM .*Pthreads' | wc -l)" '8 4'
     equal "$(definitions '^INTER_COMM ' | wc -l)" 1
     definitions '^COMM .*"even ranks"'
     definitions '^GROUP .*4 Members: 3 .*, 2 .*, 1 .*, 0 '
@@ -149,6 +149,13 @@ load merging
     equal "$(present out) $(present out/run-a)" '4 3'
     ranktrace merge out/run-z
     equal "$(present out)" 4
+}
+
+@test "an earlier run does not pass unmentioned for one whose processes are elsewhere" {
+    ranktrace run --run old -- true
+    run -0 ranktrace run --run new --journal-dir unseen -- "$MPIRUN" --version
+    run -0 ranktrace merge
+    contains "$output" 'the last run, ranktrace-out/run-new, has no process there yet'
 }
 
 @test "a trace that is up to date is not merged again, and needs no writing" {

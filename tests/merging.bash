@@ -42,3 +42,19 @@ in_private_mounts() {
     export -f checks_clean equal contains fingerprint present definitions
     unshare --map-root-user --mount bash -e -c "$1"
 }
+
+# example PAGE LANGUAGE N: the nth block of that language in a page of the manual.
+example() {
+    awk -v start="\`\`\`$2" -v wanted="$3" '
+        /^```/ { inside = $0 == start && ++seen == wanted; next }
+        inside' "$SOURCE/docs/$1"
+}
+
+# The manual's commands say ./app and mpirun.
+prepare_for_examples() {
+    cp "$(program mixed_job.c)" app
+    mkdir bin
+    printf '#!/bin/sh\nPATH="%s" exec %s "$@"\n' "$PATH" "$MPIRUN" >bin/mpirun
+    chmod +x bin/mpirun
+    PATH=$PWD/bin:$PATH
+}

@@ -141,3 +141,9 @@ load merging
     equal "$(SLURM_EXPORT_ENV=A,B=1 ranktrace run printenv SLURM_EXPORT_ENV)" "A,B=1,$ours"
     equal "$(SLURM_EXPORT_ENV=ALL,B=1 ranktrace run printenv SLURM_EXPORT_ENV)" ALL,B=1
 }
+
+@test "the manual's commands for running and merging work" {
+    prepare_for_examples
+    bash -e <(example running.md sh 1 && example running.md sh 2)
+    equal "$(present) $(present inside)" '4 4'
+}

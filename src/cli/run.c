@@ -24,7 +24,8 @@ enum { EXIT_CANNOT_EXECUTE = 126, EXIT_NOT_FOUND = 127, DYING_MS = 3000 };
 static struct {
     bool is_rank;
     struct launch launch;
-    char *folder; // as the user knows it
+    const char *skips_merge; // NULL unless asked
+    char *folder;            // as the user knows it
     char *name;
     char run_folder[PATH_MAX];
 } session;
@@ -54,7 +55,7 @@ static char *help_of(const struct setting_row *row)
 // Each option sets its variable. Returns the command, or NULL.
 static char **take_options(int count, char **arguments)
 {
-    struct option_row rows[SETTING_COUNT];
+    struct option_row rows[SETTING_COUNT + 1];
     const char *values[SETTING_COUNT] = {0};
     struct usage usage = {
         .operands = "[OPTIONS] -- COMMAND [ARGUMENT...]",
@@ -63,7 +64,7 @@ static char **take_options(int count, char **arguments)
             "and exits as COMMAND did. It also works inside a launcher:\n\n"
             "  ranktrace run -e PAPI_TOT_CYC -- mpirun -n 4 ./app\n"
             "  srun ranktrace run -- ./app\n\n"
-            "Each option sets the variable named with it.",
+            "An option with a variable in brackets sets that variable.",
         .options = rows,
         .fewest_operands = 1,
         .most_operands = INT_MAX,
@@ -74,6 +75,9 @@ static char **take_options(int count, char **arguments)
             rows[usage.option_count++] = (struct option_row){row->option, row->letter, row->form,
                                                              help_of(row), &values[setting]};
     }
+    rows[usage.option_count++] =
+        (struct option_row){"no-merge", .help = format_text("Leave the merge for later."),
+                            .value = &session.skips_merge};
     char **command = arguments + options_parse(&usage, count, arguments);
     for (size_t i = 0; i < usage.option_count; i++)
         free((char *)rows[i].help);
@@ -151,13 +155,17 @@ static bool prepare(void)
 
 static void finish(void)
 {
+    if (session.skips_merge) {
+        say("next: ranktrace merge %s", session.folder);
+        return;
+    }
     merge_gather_journals(session.folder, session.name);
     char *anchor = merge_folder(
         &(struct merge_request){session.folder, session.name, .detail = MERGE_AFTER_RUN});
     if (anchor)
         report_print_summary(anchor, merge_is_newest(session.folder, anchor) ? session.folder
                                                                              : session.run_folder);
-    else
+    else if (!getenv(setting_table[SETTING_JOURNAL_DIR].variable)) // or it may be on other hosts
         run_unmark_if_empty(session.run_folder);
     free(anchor);
 }

@@ -41,7 +41,7 @@ static bool is_real_folder(const char *path)
     return lstat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-static run_list list_runs(const char *folder)
+static run_list list_runs_where(const char *folder, bool is_awaited)
 {
     run_list runs = {0};
     DIR *listing = opendir(folder);
@@ -54,7 +54,7 @@ static run_list list_runs(const char *folder)
         run.name = run.path + strlen(folder) + 1;
         if (is_real_folder(run.path))
             run.state = run_examine(run.path);
-        if (run.state.is_ours)
+        if (is_awaited ? run.state.is_awaited : run.state.is_ours)
             ARRAY_ADD(runs, run);
         else
             free(run.path);
@@ -63,6 +63,11 @@ static run_list list_runs(const char *folder)
     if (runs.count)
         qsort(runs.items, runs.count, sizeof *runs.items, newest_first);
     return runs;
+}
+
+static run_list list_runs(const char *folder)
+{
+    return list_runs_where(folder, false);
 }
 
 static void runs_free(run_list *runs)
@@ -198,6 +203,15 @@ static bool merge_runs(const struct merge_request *request, const run_list *runs
     return merged;
 }
 
+static void mention_later_run(const char *folder, const struct run *newest)
+{
+    run_list awaited = list_runs_where(folder, true);
+    if (awaited.count && awaited.items->state.started_ns > newest->state.started_ns)
+        say("the last run, %s, has no process there yet, so this is an earlier one",
+            awaited.items->path);
+    runs_free(&awaited);
+}
+
 static char *anchor_of(char *run)
 {
     char *anchor = run ? format_text("%s/" ANCHOR, run) : NULL;
@@ -235,6 +249,7 @@ char *merge_folder(const struct merge_request *request)
     run_list runs = list_runs(folder);
     char *run = NULL;
     if (runs.count) {
+        mention_later_run(folder, runs.items);
         if (merge_runs(request, &runs) && !(run = link_newest(folder, request->detail)))
             say("the runs in %s changed during the merge; try again", folder);
     } else if (has_entries(folder)) {

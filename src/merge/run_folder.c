@@ -171,6 +171,7 @@ struct run_state run_examine(const char *run)
     struct run_state state = {.is_merged = stamp_read(&then, run) &&
                                            is_present(run, MERGED_ARCHIVE ".otf2")};
     state.is_ours = entries.count || state.is_merged;
+    state.is_awaited = started && !state.is_ours;
     state.needs_merge =
         entries.count && (!state.is_merged || !now.inputs || now.inputs != then.inputs);
     state.is_idle = !started && !then.has_calls;

@@ -47,6 +47,7 @@ bool stamp_write(const struct stamp *stamp, const char *folder);
 
 struct run_state {
     bool is_ours, is_merged;
+    bool is_awaited; // `ranktrace run` began it, but none of its processes is here
     bool needs_merge;
     bool is_idle; // as far as its last merge knows, nobody asked for it and nothing happened in it
     uint64_t started_ns;
