@@ -20,7 +20,7 @@ void ranktrace_region_begin(const char *name)
 void ranktrace_region_end(const char *name)
 {
     if (tracer && name)
-        tracer->end(name, strlen(name));
+        tracer->end(name, strlen(name), __builtin_dwarf_cfa());
 }
 
 void ranktrace_metric(const char *name, double value)
@@ -64,7 +64,7 @@ void ranktrace_region_begin_(const char *name, size_t length)
 void ranktrace_region_end_(const char *name, size_t length)
 {
     if (tracer)
-        tracer->end(name, trimmed(name, length));
+        tracer->end(name, trimmed(name, length), __builtin_dwarf_cfa());
 }
 
 void ranktrace_metric_(const char *name, const double *value, size_t length)

@@ -12,7 +12,8 @@ enum thread_record_kind {
     RECORD_THREAD_NAME,                         // a pthread_t or 0 for itself, then the name
 
     RECORD_SCOPE_ENTER = RECORD_FIRST_THREAD + 8, // struct scope_enter_record
-    RECORD_SCOPE_LEAVE,                           // struct scope_leave_record
+    RECORD_CALL_END,                              // struct call_end_record
+    RECORD_REGION_END,                            // struct region_end_record
     RECORD_FUNCTION_ENTER,                        // its address, then its stack pointer
     RECORD_FUNCTION_LEAVE,                        // its address
     RECORD_SCOPES_UNSEEN,                         // struct unseen_record
@@ -60,10 +61,14 @@ struct scope_enter_record {
     uint64_t frame; // it is over once the stack pointer is above this
 };
 
-struct scope_leave_record {
+struct call_end_record {
     uint32_t region;
-    uint16_t kind;
-    int16_t error; // or SCOPE_CANCELLED
+    int32_t error; // or SCOPE_CANCELLED
+};
+
+struct region_end_record {
+    uint64_t region;
+    uint64_t frame; // the stack pointer of the code that ends it
 };
 
 enum { SCOPE_CANCELLED = -1 };

@@ -7,7 +7,7 @@
 
 struct user_calls {
     void (*begin)(const char *name, size_t length, void *site);
-    void (*end)(const char *name, size_t length);
+    void (*end)(const char *name, size_t length, void *stack_pointer);
     void (*metric)(const char *name, size_t length, double value);
     void (*pause)(bool paused);
 };

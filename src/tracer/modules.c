@@ -22,7 +22,11 @@ static const char *const support_libraries[] = {
     "libpfm.so*",   "libunwind*",   "libgcc_s[.-]*", "libgfortran*",  "libranktrace-api*",
     "libjemalloc*", "libtcmalloc*", "libmimalloc*",  "libtbbmalloc*", NULL};
 
+static const char *const interpreters[] = {"libpython*", "libjvm.so", NULL};
+
 const struct module no_module;
+struct module clock_module;
+static uintptr_t python_start; // which may be in the executable
 // Read without a lock, so an entry that is taken out is never reused.
 static struct module *known;
 static struct lock removal_lock;
@@ -33,6 +37,16 @@ static bool is_among(const char *const *patterns, const char *path)
     while (path && *patterns && !name_matches(*patterns, basename(path)))
         patterns++;
     return path && *patterns;
+}
+
+void modules_start(void)
+{
+    python_start = (uintptr_t)real_dlsym(RTLD_DEFAULT, "Py_Initialize");
+    struct loaded clock;
+    if (loaded_find((uintptr_t)next_symbol("clock_gettime"), &clock) &&
+        !name_matches("libc.so*", basename(clock.name)))
+        clock_module = (struct module){.start = clock.record.start,
+                                       .bytes = clock.record.end - clock.record.start};
 }
 
 static const struct module *add_module(struct thread *thread, uintptr_t address)
@@ -49,6 +63,9 @@ static const struct module *add_module(struct thread *thread, uintptr_t address)
                               .bytes = loaded.record.end - loaded.record.start,
                               .is_support = is_among(support_libraries, loaded.name),
                               .identity = loaded.identity};
+    module->is_support |= module_holds(&clock_module, address);
+    module->is_interpreter =
+        module_holds(module, python_start) || is_among(interpreters, loaded.name);
     module->is_tracer = module_holds(module, (uintptr_t)add_module);
     module->is_runtime = module->is_tracer || is_among(mpi_libraries, loaded.name);
     module->next = __atomic_load_n(&known, __ATOMIC_RELAXED);

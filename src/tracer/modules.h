@@ -9,12 +9,18 @@ struct module {
     bool is_runtime; // part of MPI or of the tracer, and so not of the program
     bool is_tracer;
     bool is_support; // an OpenMP runtime, an allocator or the like, whose locks are its own affair
+    bool is_interpreter; // the same, but its threads run the program
     uint64_t identity;
     struct module *next;
 };
 
 extern HIDDEN const struct module no_module;
 
+// A library that stands in for the C library's clock, or no_module. It may take a lock to tell the
+// time, so not even the time may be asked when it gives one up.
+extern HIDDEN struct module clock_module;
+
+void modules_start(void);
 // Never NULL. Call it inside a probe, or with NULL on a thread that is being ignored.
 const struct module *module_find(struct thread *thread, uintptr_t address);
 // Changes whenever a library has been unloaded. It takes no lock.

@@ -66,7 +66,7 @@ static struct thread *attach(uintptr_t kind)
         thread = new_thread(kind, is_main);
     if (!thread || !lane_acquire(&thread->lane, &tracer.journal, thread->location))
         return NULL;
-    thread->module = &no_module;
+    thread->module = thread->scopes.module = &no_module;
     thread->polls = (struct poll_run){0};
     prctl(PR_GET_NAME, thread->first_name);
     lane_append_text(&thread->lane, ticks_now(), RECORD_ATTACH, &id, sizeof id, thread->first_name);
@@ -143,10 +143,11 @@ static void end_thread(void)
     thread_detach();
 }
 
-// Other keys' destructors may still make calls, so this one asks for every round there is.
+// Other keys' destructors may still make calls, so this one asks for more rounds. It leaves the
+// last to sanitizers and allocators, which take their threads apart in it.
 static void on_thread_exit(void *round)
 {
-    if ((uintptr_t)round < PTHREAD_DESTRUCTOR_ITERATIONS)
+    if ((uintptr_t)round < PTHREAD_DESTRUCTOR_ITERATIONS - 1)
         pthread_setspecific(exit_key, (void *)((uintptr_t)round + 1));
     else
         end_thread();
@@ -156,6 +157,7 @@ void threads_start(void)
 {
     if (!has_exit_key)
         has_exit_key = pthread_key_create(&exit_key, on_thread_exit) == 0;
+    modules_start();
     sampling_start_process();
 }
 

@@ -32,7 +32,8 @@ struct thread {
         struct scratch scratch;
     } mpi;
     struct {
-        uint32_t open;         // calls and functions that a jump could leave; never too few
+        const struct module *module; // as above; MPI is often called from another
+        uint32_t open;               // calls and functions that a jump could leave; never too few
         uint32_t unseen[2];    // functions and user's regions entered in a pause, by scope kind
         uint32_t locks_held;   // with a record; never too few
         uint64_t constructs;   // a stack of bits: whether each open one of OpenMP's has a record

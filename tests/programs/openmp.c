@@ -142,11 +142,13 @@ static void nested(void)
 static void cancelled(void)
 {
     assert(omp_get_cancellation());
+    for (int i = 0; i < 200; i++) {
 #pragma omp parallel
-    {
-#pragma omp cancel parallel if (omp_get_thread_num() == 1)
+        {
+#pragma omp cancel parallel if (omp_get_thread_num() == i % THREADS)
 #pragma omp barrier
-        assert(!"reached");
+            assert(!"reached");
+        }
     }
     sharing();
 }

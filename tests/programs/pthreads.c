@@ -300,22 +300,23 @@ static void forks(void)
     join(churner);
 }
 
+static void tell_time(void)
+{
+    struct timespec now;
+    pthread_mutex_lock(&mutex);
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    pthread_mutex_unlock(&mutex);
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
         const char *name;
         void (*run)(void);
-    } modes[] = {{"in-turn", in_turn},
-                 {"at-once", at_once},
-                 {"contend", contend},
-                 {"share", share},
-                 {"conditions", conditions},
-                 {"semaphores", semaphores},
-                 {"oddities", oddities},
-                 {"endings", endings},
-                 {"names", names},
-                 {"unseen", unseen},
-                 {"forks", forks}};
+    } modes[] = {{"in-turn", in_turn},   {"at-once", at_once},       {"contend", contend},
+                 {"share", share},       {"conditions", conditions}, {"semaphores", semaphores},
+                 {"oddities", oddities}, {"endings", endings},       {"names", names},
+                 {"unseen", unseen},     {"forks", forks},           {"clock", tell_time}};
     count = argc > 2 ? atoi(argv[2]) : 2;
     sem_init(&semaphore, 0, 0);
     for (size_t i = 0; argc > 1 && i < sizeof modes / sizeof *modes; i++)

@@ -48,7 +48,7 @@ void __cyg_profile_func_enter(void *function, void *site)
     thread->scopes.open++;
     if (scope_admit(thread, SCOPE_FUNCTION)) {
         uint64_t record[] = {(uintptr_t)function, CALLER.frame};
-        module_note(thread, record[0]);
+        module_of(thread, record[0]);
         lane_append(&thread->lane, scope_stamp(thread), RECORD_FUNCTION_ENTER, record,
                     WORDS_OF(record));
     }

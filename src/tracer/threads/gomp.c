@@ -1,10 +1,12 @@
 // Parallel regions, barriers and critical sections of GCC's OpenMP runtime.
 #include "tracer/threads/gomp.h"
 
+enum { PARALLEL_CONSTRUCT = 1 };
+
 #define AS_NAME(result, name, ...) #name,
-static const char *const names[GOMP_FUNCTION_COUNT] = {GOMP_FUNCTIONS(AS_NAME) "omp_get_thread_num",
-                                                       "omp_get_num_threads", "omp_get_max_threads",
-                                                       "__kmpc_fork_call"};
+static const char *const names[GOMP_FUNCTION_COUNT] = {
+    GOMP_FUNCTIONS(AS_NAME) "omp_get_thread_num", "omp_get_num_threads", "omp_get_max_threads",
+    "GOMP_cancellation_point", "__kmpc_fork_call"};
 _Static_assert((int)GOMP_FUNCTION_COUNT <= (int)LATE_FUNCTIONS_MAX, "too many functions");
 
 static struct late_library library = {names, .count = GOMP_FUNCTION_COUNT};
@@ -52,7 +54,9 @@ static void run_member(void *argument)
     openmp_begin_team(fork, ask(runtime, INDEX_THREAD_NUMBER), ask(runtime, INDEX_TEAM_SIZE));
     team->body(team->data);
     // The runtime's own barrier, and the tasks that it runs, would come after we have returned.
-    if (fork) {
+    // Once the region is cancelled, a barrier that all members reach would never open.
+    bool (*is_cancelled)(int construct) = runtime->functions[INDEX_IS_CANCELLED];
+    if (fork && !is_cancelled(PARALLEL_CONSTRUCT)) {
         openmp_enter(OPENMP_IMPLICIT_BARRIER, (uintptr_t)team->body + 1, true);
         GOMP_NEXT(runtime, GOMP_barrier_cancel)();
         openmp_leave(OPENMP_IMPLICIT_BARRIER);

@@ -15,7 +15,7 @@ static void record_unwind(struct unwind_record record)
     if (!thread)
         return;
     if (record.site)
-        module_note(thread, record.site);
+        module_of(thread, record.site);
     // How many of those have been left cannot be told, so all are taken to be.
     thread->scopes.unseen[SCOPE_FUNCTION] = 0;
     lane_append(&thread->lane, probe_stamp(thread), RECORD_UNWIND, &record, WORDS_OF(record));

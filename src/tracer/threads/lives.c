@@ -58,7 +58,7 @@ static void *live(void *argument)
         thread_attach((uintptr_t)birth.start);
     struct thread *thread = probe_begin_attached();
     if (thread) {
-        module_note(thread, birth.record.start);
+        module_of(thread, birth.record.start);
         birth.record.handle = (uint64_t)pthread_self();
         lane_append(&thread->lane, ticks_now(), RECORD_THREAD_BEGIN, &birth.record,
                     WORDS_OF(birth.record));
@@ -71,10 +71,10 @@ static void *live(void *argument)
 static enum fate fate_of(struct thread *thread, uintptr_t site)
 {
     if (thread) {
-        module_note(thread, site);
-        return module_is_shown(thread->module) ? FATE_TRACED
-               : thread->module->is_support    ? FATE_UNSEEN
-                                               : FATE_IGNORED;
+        const struct module *module = module_of(thread, site);
+        return module_is_shown(module) ? FATE_TRACED
+               : module->is_support    ? FATE_UNSEEN
+                                       : FATE_IGNORED;
     }
     if (!process_is_traced())
         return FATE_UNSEEN;

@@ -34,3 +34,7 @@ TRANSLATE_THREAD_FILES = \
 	src/translate/threads/scopes.c \
 	src/translate/threads/teams.c \
 	src/translate/threads/user.c
+
+check_PROGRAMS += tests/unit/random_threads
+tests_unit_random_threads_LDADD = libcommon.a -ldl
+EXTRA_DIST += tests/threads.bash

@@ -50,7 +50,7 @@ static uint64_t next_id(const struct thread *thread, uint32_t *count)
 static uintptr_t program_site(struct thread *thread, uintptr_t address)
 {
     uintptr_t site = address ? site_of(thread, address) : 0;
-    return site && !thread->module->is_support ? site : 0;
+    return site && !thread->scopes.module->is_support ? site : 0;
 }
 
 uint64_t openmp_fork(uintptr_t site, unsigned threads_wanted)
@@ -121,8 +121,8 @@ void openmp_leave(enum openmp_region region)
     if (!thread)
         return;
     if (thread->scopes.constructs & 1)
-        scope_leave(thread, probe_stamp(thread), SCOPE_CALL,
-                    __atomic_load_n(&openmp_regions[region].id, __ATOMIC_ACQUIRE), 0);
+        scope_leave_call(thread, probe_stamp(thread),
+                         __atomic_load_n(&openmp_regions[region].id, __ATOMIC_ACQUIRE), 0);
     // What has fallen off the stack may have had a record. An end too many does no harm.
     thread->scopes.constructs = thread->scopes.constructs >> 1 | UINT64_C(1) << 63;
     probe_end(thread);
@@ -150,7 +150,7 @@ void openmp_end_block(enum openmp_region region, uintptr_t lock)
     uint32_t id = region_id(thread, &openmp_regions[region + 1]);
     uint64_t now = probe_stamp(thread);
     if (id)
-        scope_leave(thread, now, SCOPE_CALL, id, 0);
+        scope_leave_call(thread, now, id, 0);
     if (lock) {
         lock_released(thread, now, (struct lock_record){lock, LOCK_EXCLUSIVE, PARADIGM_OPENMP});
         thread->scopes.locks_held -= thread->scopes.locks_held != 0;

@@ -31,13 +31,13 @@ bool scope_admit_slowly(struct thread *thread, enum scope_kind kind)
     return true;
 }
 
-struct thread *runtime_attach(uintptr_t site)
+struct thread *runtime_attach(const struct region *region, uintptr_t site)
 {
     if (process_halt() || !process_is_traced())
         return NULL;
     struct thread *unattached = this_thread;
     thread_ignore();
-    bool is_shown = module_is_shown(module_find(NULL, site));
+    bool is_shown = module_shows_call(module_find(NULL, site), region);
     this_thread = unattached;
     return is_shown ? thread_attach(0) : NULL;
 }

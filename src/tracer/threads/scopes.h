@@ -40,11 +40,24 @@ ALWAYS_INLINE bool module_is_shown(const struct module *module)
             tracer.settings.of[SETTING_MPI_THREADS].number == MPI_THREADS_SHOW);
 }
 
+ALWAYS_INLINE bool module_shows_call(const struct module *module, const struct region *region)
+{
+    return region->paradigm != PARADIGM_PTHREAD ||
+           (module_is_shown(module) && !(module->is_interpreter && region->role == ROLE_WRAPPER));
+}
+
+// Also makes sure that translation can name the address.
+ALWAYS_INLINE const struct module *module_of(struct thread *thread, uintptr_t address)
+{
+    if (unlikely(!module_holds(thread->scopes.module, address)))
+        thread->scopes.module = module_find(thread, address);
+    return thread->scopes.module;
+}
+
 // The site to record for a return address.
 ALWAYS_INLINE uintptr_t site_of(struct thread *thread, uintptr_t address)
 {
-    module_note(thread, address);
-    return thread->module->is_tracer ? 0 : address;
+    return module_of(thread, address)->is_tracer ? 0 : address;
 }
 
 // The time for an ENTER. A window that is nearly full is written first, outside the region.
@@ -62,11 +75,10 @@ ALWAYS_INLINE void scope_enter(struct thread *thread, uint64_t now, enum scope_k
     lane_append(&thread->lane, now, RECORD_SCOPE_ENTER, &record, WORDS_OF(record));
 }
 
-ALWAYS_INLINE void scope_leave(struct thread *thread, uint64_t now, enum scope_kind kind,
-                               uint32_t region, int error)
+ALWAYS_INLINE void scope_leave_call(struct thread *thread, uint64_t now, uint32_t region, int error)
 {
-    struct scope_leave_record record = {region, (uint16_t)kind, (int16_t)error};
-    lane_append(&thread->lane, now, RECORD_SCOPE_LEAVE, &record, WORDS_OF(record));
+    struct call_end_record record = {region, error};
+    lane_append(&thread->lane, now, RECORD_CALL_END, &record, WORDS_OF(record));
 }
 
 ALWAYS_INLINE void append_word(struct thread *thread, uint64_t now, uint32_t kind, uint64_t word)
@@ -100,7 +112,7 @@ void scopes_report_unseen(struct thread *thread, enum scope_kind kind);
 
 // Gives the calling thread a location if the call is the program's. It never starts the process's
 // tracing, for the caller may be a malloc.
-struct thread *runtime_attach(uintptr_t site);
+struct thread *runtime_attach(const struct region *region, uintptr_t site);
 
 // Inside a probe. A call that RELEASES a lock does not keep others waiting for a flush.
 ALWAYS_INLINE struct runtime_call runtime_enter_in(struct thread *thread, struct region *region,
@@ -110,7 +122,7 @@ ALWAYS_INLINE struct runtime_call runtime_enter_in(struct thread *thread, struct
     if (unlikely(process_halt()))
         return call;
     caller.site = site_of(thread, caller.site);
-    if (region->paradigm == PARADIGM_PTHREAD && !module_is_shown(thread->module))
+    if (!module_shows_call(thread->scopes.module, region))
         return call;
     call.region = region_id(thread, region);
     if (likely(call.region)) {
@@ -126,14 +138,14 @@ ALWAYS_INLINE struct runtime_call runtime_enter_in(struct thread *thread, struct
 ALWAYS_INLINE void runtime_leave_in(struct thread *thread, uint64_t now, struct runtime_call call,
                                     int error)
 {
-    scope_leave(thread, now, SCOPE_CALL, call.region, error);
+    scope_leave_call(thread, now, call.region, error);
     thread->scopes.open--;
 }
 
 ALWAYS_INLINE struct runtime_call runtime_enter(struct region *region, struct caller caller)
 {
     struct runtime_call call = {REGION_HIDDEN, 0};
-    if (unlikely(this_thread->state == THREAD_UNATTACHED) && !runtime_attach(caller.site))
+    if (unlikely(this_thread->state == THREAD_UNATTACHED) && !runtime_attach(region, caller.site))
         return call;
     struct thread *thread = probe_begin_attached();
     if (thread) {
@@ -202,7 +214,8 @@ ALWAYS_INLINE struct runtime_call runtime_enter_unlocking(struct region *region,
     struct thread *thread = probe_begin_attached();
     if (thread) {
         call = runtime_enter_in(thread, region, caller, true);
-        if (unlikely(!call.region && thread->scopes.locks_held))
+        if (unlikely(!call.region && thread->scopes.locks_held) &&
+            !module_holds(&clock_module, caller.site))
             call.entered = ticks_now();
         probe_end(thread);
     }

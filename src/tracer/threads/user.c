@@ -80,15 +80,17 @@ static void begin(const char *name, size_t length, void *site)
     probe_end(thread);
 }
 
-static void end(const char *name, size_t length)
+static void end(const char *name, size_t length, void *stack_pointer)
 {
     struct thread *thread = probe_begin_attached();
     if (!thread)
         return;
     struct named *named = look_up(name, length);
     if (named && scope_was_admitted(thread, SCOPE_USER)) {
-        uint32_t region = region_id(thread, &named->region);
-        scope_leave(thread, probe_stamp(thread), SCOPE_USER, region, 0);
+        struct region_end_record record = {region_id(thread, &named->region),
+                                           (uintptr_t)stack_pointer};
+        lane_append(&thread->lane, probe_stamp(thread), RECORD_REGION_END, &record,
+                    WORDS_OF(record));
     }
     probe_end(thread);
 }

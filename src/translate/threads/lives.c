@@ -1,4 +1,5 @@
 // The creation, names, ends and joins of threads.
+#include "common/trace_names.h"
 #include "translate/definitions.h"
 #include "translate/locations.h"
 #include "translate/symbols.h"
@@ -7,8 +8,6 @@
 #include <stdlib.h>
 #include <uthash.h>
 #include <utlist.h>
-
-#define PARAMETER_THREAD_NAME "ranktrace::thread_name"
 
 struct life {
     uint64_t sequence; // 0 if the trace has no records of it
@@ -86,7 +85,8 @@ static void take_create(struct location *location, uint64_t time, uint64_t seque
     if (!sequence || !meet_half(lives, sequence, true))
         return;
     if (lives->comm == OTF2_UNDEFINED_COMM)
-        lives->comm = definition_next(location->translator, DEFINITION_COMM);
+        lives->comm =
+            threads_add_comm(location->translator, "Pthreads", OTF2_PARADIGM_PTHREAD, NULL, 0);
     OTF2_EvtWriter_ThreadCreate(location->writer, NULL, location_time(location, time), lives->comm,
                                 sequence);
 }
@@ -243,22 +243,9 @@ void lives_take(struct location *location, const struct record *record)
     }
 }
 
-static void define_contingent(struct translator *translator, OTF2_CommRef comm)
-{
-    ARRAY(uint64_t) members = {0};
-    ARRAY_EACH (location, translator->locations)
-        if ((*location)->threads)
-            ARRAY_ADD(members, (*location)->id);
-    threads_define_comm(translator, comm, "Pthreads", OTF2_PARADIGM_PTHREAD, members.items,
-                        members.count);
-    free(members.items);
-}
-
 void lives_finish(struct translator *translator)
 {
     struct lives *lives = lives_of(translator);
-    if (lives->comm != OTF2_UNDEFINED_COMM)
-        define_contingent(translator, lives->comm);
     for (const struct half *half = lives->halves; half; half = half->hh.next)
         if (half->is_created)
             mark_partial(translator, "it ended while a thread was starting");

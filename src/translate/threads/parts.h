@@ -48,6 +48,14 @@ struct location_threads {
     ARRAY(OTF2_CallingContextRef) last_sample; // the outermost frame first
 };
 
+struct thread_comm {
+    OTF2_CommRef reference;
+    const char *name;
+    OTF2_Paradigm paradigm;
+    struct location *const *members;
+    size_t count;
+};
+
 struct threads {
     struct lives *lives;
     struct locks *locks;
@@ -55,15 +63,19 @@ struct threads {
     struct user *user;
     OTF2_InterruptGeneratorRef sample_source;
     bool has_sample_source;
+    ARRAY(struct thread_comm) comms;
+    size_t comms_defined;
     // For the groups: each location's place among those that are threads.
     uint64_t *places;
     uint32_t paradigms_grouped;
 };
 
 // threads.c
-// Defines a communicator of these locations, given by their ids.
-void threads_define_comm(struct translator *translator, OTF2_CommRef comm, const char *name,
-                         OTF2_Paradigm paradigm, const uint64_t *locations, size_t count);
+// A communicator, to be defined at the end. MEMBERS is read then, and may have NULLs; if it is NULL
+// itself, every thread is a member.
+OTF2_CommRef threads_add_comm(struct translator *translator, const char *name,
+                              OTF2_Paradigm paradigm, struct location *const *members,
+                              size_t count);
 void threads_mark_cut_short(struct translator *translator);
 
 // scopes.c

@@ -147,14 +147,31 @@ static void take_enter(struct location *location, const struct record *record)
                    (struct scope){enter.kind, region, region, enter.site, .frame = enter.frame});
 }
 
-static void take_leave(struct location *location, const struct record *record)
+static void take_call_end(struct location *location, const struct record *record)
 {
-    struct scope_leave_record leave;
-    record_read(record, 0, &leave, sizeof leave);
-    if (leave.kind == SCOPE_USER || leave.kind == SCOPE_CALL)
-        scope_close(location, record->time, leave.kind,
-                    calls_region(location->translator, leave.region),
-                    leave.error == SCOPE_CANCELLED ? ECANCELED : leave.error);
+    struct call_end_record end;
+    record_read(record, 0, &end, sizeof end);
+    scope_close(location, record->time, SCOPE_CALL, calls_region(location->translator, end.region),
+                end.error == SCOPE_CANCELLED ? ECANCELED : end.error);
+}
+
+// A destructor may end its region while an exception is on its way, before any catch has told us
+// that the functions inside are over. They then lie between the region and the code that ends it.
+static void take_region_end(struct location *location, const struct record *record)
+{
+    struct location_threads *threads = location->threads;
+    struct region_end_record end;
+    record_read(record, 0, &end, sizeof end);
+    OTF2_RegionRef region = calls_region(location->translator, (uint32_t)end.region);
+    size_t count = threads->scopes.count, kept = count;
+    while (kept && count - kept < SEARCH_MAX && threads->scopes.items[kept - 1].frame &&
+           threads->scopes.items[kept - 1].frame < end.frame)
+        kept--;
+    const struct scope *around = kept ? &threads->scopes.items[kept - 1] : NULL;
+    if (around && around->kind == SCOPE_USER && around->key == region)
+        while (threads->scopes.count > kept)
+            close_innermost(location, record->time, false, 0);
+    scope_close(location, record->time, SCOPE_USER, region, 0);
 }
 
 static void take_function(struct location *location, const struct record *record)
@@ -181,8 +198,11 @@ void scopes_take(struct location *location, const struct record *record)
     case RECORD_SCOPE_ENTER:
         take_enter(location, record);
         break;
-    case RECORD_SCOPE_LEAVE:
-        take_leave(location, record);
+    case RECORD_CALL_END:
+        take_call_end(location, record);
+        break;
+    case RECORD_REGION_END:
+        take_region_end(location, record);
         break;
     case RECORD_FUNCTION_ENTER:
         take_function(location, record);

@@ -1,6 +1,5 @@
 // OpenMP's forks, teams and tasks.
 #include "translate/calls.h"
-#include "translate/definitions.h"
 #include "translate/metrics.h"
 #include "translate/threads/parts.h"
 #include "translate/threads/rosters.h"
@@ -145,7 +144,8 @@ static void take_team(struct teams *teams, struct location *location, const stru
     if (!scope)
         return;
     if (team->comm == OTF2_UNDEFINED_COMM)
-        team->comm = definition_next(location->translator, DEFINITION_COMM);
+        team->comm = threads_add_comm(location->translator, "OpenMP team", OTF2_PARADIGM_OPENMP,
+                                      team->locations, team->roster.members.count);
     team->locations[rank] = location;
     location->threads->seat = (struct seat){team->comm, rank};
     location->threads->task = (struct task_name){location->threads->seat, 0};
@@ -270,25 +270,12 @@ void teams_take(struct location *location, const struct record *record)
     }
 }
 
-static void define_team(struct translator *translator, const struct team *team)
-{
-    ARRAY(uint64_t) members = {0};
-    for (size_t rank = 0; rank < team->roster.members.count; rank++)
-        if (team->locations[rank])
-            ARRAY_ADD(members, team->locations[rank]->id);
-    threads_define_comm(translator, team->comm, "OpenMP team", OTF2_PARADIGM_OPENMP, members.items,
-                        members.count);
-    free(members.items);
-}
-
 void teams_finish(struct translator *translator)
 {
     struct teams *teams = translator->threads->teams;
     if (!teams)
         return;
     for (struct team *team = teams->teams; team; team = team->hh.next) {
-        if (team->comm != OTF2_UNDEFINED_COMM)
-            define_team(translator, team);
         free(team->roster.members.items);
         free(team->locations);
     }

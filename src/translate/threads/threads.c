@@ -84,25 +84,48 @@ static void define_locations_group(struct translator *translator, OTF2_Paradigm 
     free(members);
 }
 
-void threads_define_comm(struct translator *translator, OTF2_CommRef comm, const char *name,
-                         OTF2_Paradigm paradigm, const uint64_t *locations, size_t count)
+OTF2_CommRef threads_add_comm(struct translator *translator, const char *name,
+                              OTF2_Paradigm paradigm, struct location *const *members, size_t count)
 {
-    if (!(translator->threads->paradigms_grouped & 1u << paradigm))
-        define_locations_group(translator, paradigm);
-    uint64_t *members = allocate(count, sizeof *members);
-    for (size_t i = 0; i < count; i++)
-        members[i] = translator->threads->places[locations[i]];
-    OTF2_GroupRef group =
-        define_group(translator, OTF2_GROUP_TYPE_COMM_GROUP, paradigm, members, count);
-    OTF2_GlobalDefWriter_WriteComm(translator->writer, comm, define_string(translator, name), group,
-                                   OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE);
-    free(members);
+    OTF2_CommRef reference = definition_next(translator, DEFINITION_COMM);
+    ARRAY_ADD(translator->threads->comms,
+              (struct thread_comm){reference, name, paradigm, members, count});
+    return reference;
+}
+
+static void define_comm(struct translator *translator, struct thread_comm comm)
+{
+    if (!(translator->threads->paradigms_grouped & 1u << comm.paradigm))
+        define_locations_group(translator, comm.paradigm);
+    if (!comm.members) {
+        comm.members = translator->locations.items;
+        comm.count = translator->locations.count;
+    }
+    ARRAY(uint64_t) places = {0};
+    for (size_t i = 0; i < comm.count; i++)
+        if (comm.members[i] && comm.members[i]->threads)
+            ARRAY_ADD(places, translator->threads->places[comm.members[i]->id]);
+    OTF2_GroupRef group = define_group(translator, OTF2_GROUP_TYPE_COMM_GROUP, comm.paradigm,
+                                       places.items, places.count);
+    OTF2_GlobalDefWriter_WriteComm(translator->writer, comm.reference,
+                                   define_string(translator, comm.name), group, OTF2_UNDEFINED_COMM,
+                                   OTF2_COMM_FLAG_NONE);
+    free(places.items);
+}
+
+void threads_define_comms_before(struct translator *translator, OTF2_CommRef next)
+{
+    struct threads *threads = translator->threads;
+    while (threads && threads->comms_defined < threads->comms.count &&
+           threads->comms.items[threads->comms_defined].reference < next)
+        define_comm(translator, threads->comms.items[threads->comms_defined++]);
 }
 
 void threads_finish(struct translator *translator)
 {
     if (!translator->threads)
         return;
+    threads_define_comms_before(translator, OTF2_UNDEFINED_COMM);
     lives_finish(translator);
     locks_finish(translator);
     teams_finish(translator);
@@ -116,6 +139,7 @@ void threads_finish(struct translator *translator)
         free(threads->first_name);
         free(threads);
     }
+    free(translator->threads->comms.items);
     free(translator->threads->places);
     free(translator->threads);
 }

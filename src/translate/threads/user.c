@@ -3,12 +3,20 @@
 #include "translate/definitions.h"
 #include "translate/symbols.h"
 #include "translate/threads/parts.h"
+#include "translate/threads/threads.h"
 
 #include <stdlib.h>
 
 enum verdict { VERDICT_OPEN, VERDICT_KEEP, VERDICT_LEAVE_OUT };
 
+struct user_metric {
+    OTF2_MetricRef metric;
+    OTF2_MetricMemberRef member;
+};
+
 struct user {
+    ARRAY(struct user_metric) metrics;
+    size_t metrics_defined;
     ARRAY(char) lists[2];    // by enum filter_list
     ARRAY(uint8_t) verdicts; // by region
 };
@@ -62,9 +70,20 @@ static OTF2_MetricRef define_user_metric(struct translator *translator, const ch
         translator->writer, member, name, define_string(translator, "Set by the program"),
         OTF2_METRIC_TYPE_USER, OTF2_METRIC_ABSOLUTE_POINT, OTF2_TYPE_DOUBLE, OTF2_BASE_DECIMAL, 0,
         define_string(translator, ""));
-    OTF2_GlobalDefWriter_WriteMetricClass(translator->writer, metric, 1, &member,
-                                          OTF2_METRIC_ASYNCHRONOUS, OTF2_RECORDER_KIND_CPU);
+    struct user *user = user_of(translator);
+    ARRAY_ADD(user->metrics, (struct user_metric){metric, member});
     return metric;
+}
+
+void threads_define_metrics_before(struct translator *translator, OTF2_MetricRef next)
+{
+    struct user *user = translator->threads ? translator->threads->user : NULL;
+    while (user && user->metrics_defined < user->metrics.count &&
+           user->metrics.items[user->metrics_defined].metric < next) {
+        const struct user_metric *own = &user->metrics.items[user->metrics_defined++];
+        OTF2_GlobalDefWriter_WriteMetricClass(translator->writer, own->metric, 1, &own->member,
+                                              OTF2_METRIC_ASYNCHRONOUS, OTF2_RECORDER_KIND_CPU);
+    }
 }
 
 void user_take_metric(struct location *location, const struct record *record)
@@ -81,6 +100,8 @@ void user_take_metric(struct location *location, const struct record *record)
 void user_finish(struct translator *translator)
 {
     struct user *user = user_of(translator);
+    threads_define_metrics_before(translator, OTF2_UNDEFINED_METRIC);
+    free(user->metrics.items);
     free(user->lists[FILTER_INCLUDE].items);
     free(user->lists[FILTER_EXCLUDE].items);
     free(user->verdicts.items);
