@@ -36,6 +36,7 @@ include src/translate/local.mk
 include src/merge/local.mk
 include src/analysis/local.mk
 include src/cli/local.mk
+include share/local.mk
 include tests/local.mk
 include bench/local.mk
 

@@ -18,6 +18,8 @@ AC_ARG_ENABLE([werror],
   [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors, for developers])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 
+AM_CONDITIONAL([NATIVE], [test "$cross_compiling" = no])
+
 RANKTRACE_MPI
 RANKTRACE_OTF2
 RANKTRACE_PAPI

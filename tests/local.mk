@@ -6,10 +6,16 @@ EXTRA_DIST += tests/run tests/programs $(wildcard $(srcdir)/tests/*.bats $(srcdi
 
 UNIT_LIBS = $(TOOL_LIBS) -lcmocka
 
-check_PROGRAMS += tests/unit/settings_test
+check_PROGRAMS += tests/unit/settings_test tests/unit/journal_test
+tests_unit_journal_test_LDADD = $(UNIT_LIBS)
 tests_unit_settings_test_LDADD = $(UNIT_LIBS)
 EXTRA_DIST += tests/unit/unit.h
 
 EXTRA_PROGRAMS += tests/fuzz/journal
 tests_fuzz_journal_LDADD = $(TOOL_LIBS)
 tests_fuzz_journal_LDFLAGS = -fsanitize=fuzzer
+
+# All that the tests run but the libraries.
+tools: $(BUILT_SOURCES)
+	$(AM_V_at)$(MAKE) $(AM_MAKEFLAGS) $(bin_PROGRAMS) $(check_PROGRAMS)
+.PHONY: tools
