@@ -139,7 +139,7 @@ EOF
 }
 
 @test "spawned processes join the trace, with a world of their own" {
-    "$MPIRUN" -n 2 "$(program mpi/comm.c)" spawn || skip "$MPI_NAME cannot spawn here"
+    timeout 20 "$MPIRUN" -n 2 "$(program mpi/comm.c)" spawn || skip "$MPI_NAME cannot spawn here"
     ranktrace run -- "$MPIRUN" -n 2 "$(program mpi/comm.c)" spawn
     checks_clean
     contains "$(otf2-print -G ranktrace-out/traces.otf2)" "processes of another launch"

@@ -22,12 +22,10 @@ void group_translate(MPI_Group from, int first, int count, MPI_Group to, int ran
 // Lists the group's first members and frees it. Returns a digest of those, or of all if the
 // communicator has no parent to be known by. Any member from another world unlinks it.
 static uint64_t describe_group(struct mpi_comm_fact *fact, MPI_Group group, MPI_Group world,
-                               uint32_t *size, int32_t *listed)
+                               int members, int32_t *listed)
 {
-    int members = 0, ranks[TRANSLATED_MAX];
-    REAL(MPI_Group_size)(group, &members);
-    *size = (uint32_t)members;
-    int wanted = fact->origin == COMM_OF_GROUP ? members : (int)listed_members(*size);
+    int ranks[TRANSLATED_MAX], room = (int)listed_members((uint32_t)members);
+    int wanted = fact->origin == COMM_OF_GROUP ? members : room;
     uint64_t digest = 0;
     for (int first = 0; first < wanted; first += TRANSLATED_MAX) {
         int count = wanted - first < TRANSLATED_MAX ? wanted - first : TRANSLATED_MAX;
@@ -35,7 +33,7 @@ static uint64_t describe_group(struct mpi_comm_fact *fact, MPI_Group group, MPI_
         for (int i = 0; i < count; i++) {
             if (ranks[i] == MPI_UNDEFINED)
                 fact->origin = COMM_UNLINKED;
-            if (first + i < (int)listed_members(*size))
+            if (first + i < room)
                 listed[first + i] = ranks[i];
             digest = hash_add(digest, (uint64_t)ranks[i]);
         }
@@ -51,15 +49,21 @@ static void describe_members(struct mpi_comm_fact *fact, MPI_Comm comm)
         fact->origin = COMM_UNLINKED;
         return;
     }
-    int rank = 0, inter = 0;
+    // The sizes are the communicator's: MPICH 5 gives a small graph its parent's whole group.
+    int rank = 0, inter = 0, size = 0, remote_size = 0;
     REAL(MPI_Comm_rank)(comm, &rank);
     REAL(MPI_Comm_test_inter)(comm, &inter);
+    REAL(MPI_Comm_size)(comm, &size);
+    if (inter)
+        REAL(MPI_Comm_remote_size)(comm, &remote_size);
     fact->rank = (uint32_t)rank;
+    fact->size = (uint32_t)size;
+    fact->remote_size = (uint32_t)remote_size;
     // The digests are added, so that both sides of an intercommunicator get the same sum.
     if (REAL(MPI_Comm_group)(comm, &group) == MPI_SUCCESS)
-        fact->digest += describe_group(fact, group, world, &fact->size, fact->members);
+        fact->digest += describe_group(fact, group, world, size, fact->members);
     if (inter && REAL(MPI_Comm_remote_group)(comm, &group) == MPI_SUCCESS)
-        fact->digest += describe_group(fact, group, world, &fact->remote_size,
+        fact->digest += describe_group(fact, group, world, remote_size,
                                        fact->members + listed_members(fact->size));
     REAL(MPI_Group_free)(&world);
 }
