@@ -76,6 +76,15 @@ PARTIAL='ranktrace::partial killed; process 1 ranktrace::end cut%20short'
         'post 9; recv 0 world 0 1; recv 0 world 0 2; recv 0 world 0 3; cancel 9'
 }
 
+@test "random exchanges that follow MPI's rules are clean, and are not with one size changed" {
+    local seed
+    for seed in {1..8}; do
+        awk -v seed="$seed" -f "$SOURCE/tests/programs/random_messages.awk" >description
+        passes "$(grep -c irecv description) matched messages" "$(<description)"
+        fails 'another size' "$(sed -E '0,/irecv/s/(irecv . world .) /\1 99/' description)"
+    done
+}
+
 @test "threads may race, and complete each other's requests" {
     local racing='ranks 2; on 0; at 1; enter MPI_Send; send 1 world 0 1; at 9; leave MPI_Send
         on 0.1; at 2; enter MPI_Send; send 1 world 0 2; leave MPI_Send; on 1; at 3; recv 0 world 0 2'

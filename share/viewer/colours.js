@@ -1,5 +1,5 @@
 // The costliest regions get a colour each, from Okabe and Ito's palette for colour-blind readers and
-// two of Paul Tol's. Libraries take the warm end and the program's own code the cool end.
+// three more that differ from those in lightness. Libraries take the warm end and the program's own code the cool end.
 import { absentRegions, data, regionCount } from "./data.js";
 import { state } from "./state.js";
 
@@ -9,13 +9,16 @@ const DISTINCT = [
     "#cc79a7",
     "#f0e442",
     "#882255",
+    "#999933",
+    "#7b6fd0",
     "#009e73",
     "#56b4e9",
     "#0072b2",
 ];
-const [OTHER_LIBRARY, OTHER_USER, ABSENT, DIMMED] = [8, 9, 10, 11];
-export const COMPUTATION = 12;
-export const SLOTS = 13;
+const [OTHER_LIBRARY, OTHER_USER, ABSENT, DIMMED] = [10, 11, 12, 13];
+const SETUP = /^MPI_(Init|Init_thread|Finalize)$/;
+export const COMPUTATION = 14;
+export const SLOTS = 15;
 
 /** The slot of each region plus 1; the first is that of the time outside all regions. */
 export const slotOf = new Uint8Array(regionCount + 1);
@@ -67,7 +70,8 @@ export function assignColours(ticks) {
     for (const region of costliest) {
         const isUser = data.regions[region][1] === "user";
         if (absentRegions.includes(region)) ownSlotOf[region + 1] = ABSENT;
-        else if (warm > cool) ownSlotOf[region + 1] = isUser ? OTHER_USER : OTHER_LIBRARY;
+        else if (warm > cool || SETUP.test(data.regions[region][0]))
+            ownSlotOf[region + 1] = isUser ? OTHER_USER : OTHER_LIBRARY;
         else ownSlotOf[region + 1] = isUser ? cool-- : warm++;
     }
     ownSlotOf[0] = COMPUTATION;

@@ -22,7 +22,7 @@ import {
     sums,
     waits,
 } from "./data.js";
-import { drawn, endsOf } from "./draw.js";
+import { drawn, endsOf } from "./arrows.js";
 import {
     asBytes,
     asCount,
@@ -237,9 +237,10 @@ export function describePoint(x, y) {
     const { row } = box;
     if (x < GUTTER) return [part(row.label, null, row.name, row.host && `on ${row.host}`, row.end)];
     if (!(lane < box.lanes)) return [...describeStrips(found, x), ...describeArrow(x, y)];
+    const isWide = call && calls.end[call.index] - calls.start[call.index] > timeAt(x + 3) - time;
     const parts = [
         ...(call ? describeCall(row, call.index) : []),
-        ...describeSums(row, time, call ? call.lane + 1 : lane, inner),
+        ...describeSums(row, time, isWide ? call.lane + 1 : lane, inner),
     ];
     if (!parts.length && lane === 0 && time >= row.first && time <= row.last) {
         const next = best(calls, row, time, state.to, (i) =>

@@ -1,4 +1,5 @@
-// Draws the timeline and the overview above it.
+// Draws the timeline.
+import { drawArrows } from "./arrows.js";
 import { colourOf, inkOn, slotOf, theme } from "./colours.js";
 import {
     asReading,
@@ -7,19 +8,15 @@ import {
     data,
     eachItem,
     marks,
-    messages,
     openCalls,
     path,
     regionName,
     readings,
     readingValues,
     regionOfCall,
-    runEnd,
-    runStart,
     samples,
     secondsOf,
     shortLine,
-    threadRows,
     ticksAt,
     waits,
 } from "./data.js";
@@ -31,7 +28,6 @@ import {
     STRIP,
     clampedX,
     layout,
-    middleOf,
     onCanvas,
     visibleBoxes,
     xOf,
@@ -42,14 +38,10 @@ import { state } from "./state.js";
 /**
  * @typedef {import("./layout.js").Box} Box
  * @typedef {CanvasRenderingContext2D} Pen
- * @typedef {{index: number, lane: number, from: Box, to: Box}} Arrow
  */
 
-const MOST_ARROWS = 300;
+const MOST_JOINED_STRETCHES = 300;
 const LETTER_WIDTH = 6.2;
-
-/** What the last frame showed of the messages in view. */
-export const drawn = { arrows: /** @type {Arrow[]} */ ([]), arrowsInView: 0 };
 
 /** @param {Pen} pen @param {string} text @param {number} x @param {number} y @param {number} room */
 function write(pen, text, x, y, room) {
@@ -228,61 +220,6 @@ function drawTracks(pen, boxes) {
     }
 }
 
-function findArrows() {
-    /** @type {Arrow[]} */
-    let arrows = [];
-    let [every, count] = [1, 0];
-    // A message's lot is its own, so arrows do not flicker as the view moves.
-    /** @param {number} index */
-    const isChosen = (index) => (Math.imul(index + 1, 0x9e3779b1) >>> 0) * every < 2 ** 32;
-    const [top, bottom] = [layout.scroll, layout.scroll + layout.visibleHeight];
-    for (const from of state.showsMessages ? layout.boxes : []) {
-        eachItem(messages, from.row, state.from, state.to, (index, lane) => {
-            const to = layout.boxOfLocation.get(messages.details[0][index]);
-            /** @param {Box} box */
-            const shows = (box) => box.bottom > top && box.top < bottom;
-            if (!to || !(shows(from) || shows(to))) return;
-            count++;
-            if (isChosen(index) && arrows.push({ index, lane, from, to }) > MOST_ARROWS) {
-                every *= 2;
-                arrows = arrows.filter((arrow) => isChosen(arrow.index));
-            }
-        });
-    }
-    Object.assign(drawn, { arrows, arrowsInView: count });
-}
-
-/** @param {Arrow} arrow */
-export const endsOf = ({ index, from, to }) => [
-    xOf(messages.start[index]),
-    middleOf(from),
-    xOf(messages.end[index]),
-    middleOf(to),
-];
-
-/** @param {Pen} pen */
-function drawArrows(pen) {
-    findArrows();
-    const isCrowded = drawn.arrows.length > 120;
-    pen.strokeStyle = pen.fillStyle = theme.text;
-    pen.globalAlpha = isCrowded ? 0.16 : 0.7;
-    for (const arrow of drawn.arrows) {
-        const [x0, y0, x1, y1] = endsOf(arrow);
-        const angle = Math.atan2(y1 - y0, x1 - x0);
-        pen.beginPath();
-        pen.moveTo(x0, y0);
-        pen.lineTo(x1, y1);
-        pen.stroke();
-        if (isCrowded) continue;
-        pen.beginPath();
-        pen.moveTo(x1, y1);
-        for (const turn of [-0.4, 0.4])
-            pen.lineTo(x1 - 7 * Math.cos(angle + turn), y1 - 7 * Math.sin(angle + turn));
-        pen.fill();
-    }
-    pen.globalAlpha = 1;
-}
-
 /** @param {Pen} pen */
 function drawPath(pen) {
     /** @type {[start: number, end: number, y: number][]} */
@@ -299,10 +236,14 @@ function drawPath(pen) {
         const [left, right] = [clampedX(start), clampedX(end)];
         pen.fillRect(left, y - 2, right - left, 4);
         const next = stretches[i + 1];
-        if (next?.[0] === end && stretches.length < MOST_ARROWS)
+        if (next?.[0] === end && stretches.length < MOST_JOINED_STRETCHES)
             pen.fillRect(right - 0.5, y, 1, next[2] - y);
     });
 }
+
+/** @param {import("./data.js").Row} row */
+const threadName = ({ thread, name }) =>
+    name.endsWith(` ${thread}`) ? name : `${thread}: ${name}`;
 
 /** @param {Pen} pen @param {Box[]} boxes */
 function drawLabels(pen, boxes) {
@@ -317,14 +258,11 @@ function drawLabels(pen, boxes) {
             every > 1 ? AXIS + 6 : -20,
         );
         const isMinor = row.thread > 0 && every === 1;
+        pen.fillStyle = theme.line;
+        if (!state.fits && !isMinor && top > layout.boxes[0].top)
+            pen.fillRect(14, onCanvas(top) - 3, GUTTER + layout.width - 14, 1);
         pen.fillStyle = isMinor ? theme.quiet : theme.text;
-        write(
-            pen,
-            isMinor ? `${row.thread} ${row.name}` : row.process,
-            isMinor ? 24 : 14,
-            y,
-            GUTTER - 28,
-        );
+        write(pen, isMinor ? threadName(row) : row.process, isMinor ? 20 : 14, y, GUTTER - 28);
         if (!row.end || every > 1) return;
         pen.fillStyle = theme.alarm;
         if (lanes * laneHeight >= 28 && !isMinor) write(pen, row.end, 14, y + 13, GUTTER - 18);
@@ -411,37 +349,4 @@ export function drawTimeline(canvas) {
         if (state.showsPath) drawPath(pen);
         drawChoices(pen);
     });
-}
-
-/** @type {{key: string, raster: Raster} | null} */
-let overview = null;
-
-/**
- * All threads together over the whole run, with the visible range marked.
- * @param {HTMLCanvasElement} canvas
- */
-export function drawOverview(canvas) {
-    const pen = freshContext(canvas);
-    const height = canvas.clientHeight - 4;
-    const key = `${layout.width} ${theme.surface} ${slotOf}`;
-    if (overview?.key !== key) {
-        const raster = new Raster(layout.width, height, runStart, runEnd);
-        for (const row of threadRows)
-            coverRow(raster.coverage, row, 0, Infinity, 1 / threadRows.length);
-        raster.paint(0, height);
-        overview = { key, raster };
-    }
-    overview.raster.drawOn(pen, GUTTER, 2);
-    const [left, right] = [state.from, state.to].map(
-        (time) => GUTTER + ((time - runStart) / (runEnd - runStart)) * layout.width,
-    );
-    pen.fillStyle = theme.surface;
-    pen.globalAlpha = 0.6;
-    pen.fillRect(GUTTER, 2, left - GUTTER, height);
-    pen.fillRect(right, 2, GUTTER + layout.width - right, height);
-    pen.globalAlpha = 1;
-    pen.strokeStyle = theme.accent;
-    pen.strokeRect(left, 1.5, Math.max(right - left, 1), height + 1);
-    pen.fillStyle = theme.quiet;
-    pen.fillText("all threads", 14, 2 + height / 2);
 }

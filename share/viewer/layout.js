@@ -133,5 +133,3 @@ export const clampedX = (time) => clamp(xOf(time), GUTTER - 2, GUTTER + layout.w
 export const timeAt = (x) => state.from + ((x - GUTTER) / layout.width) * (state.to - state.from);
 /** @param {number} y */
 export const onCanvas = (y) => y + AXIS - layout.scroll;
-/** @param {Box} box */
-export const middleOf = (box) => onCanvas(box.top + (box.lanes - 0.5) * box.laneHeight);

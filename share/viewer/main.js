@@ -12,7 +12,8 @@ import {
     ticksAt,
 } from "./data.js";
 import { describeCall, describePoint, locate, showTooltip } from "./details.js";
-import { drawOverview, drawTimeline } from "./draw.js";
+import { drawTimeline } from "./draw.js";
+import { drawOverview } from "./overview.js";
 import { clamp, element, printable } from "./format.js";
 import { GUTTER, clampedX, layOut, layout, nestedHeight, onCanvas, timeAt } from "./layout.js";
 import { drawMatrix } from "./matrix.js";
@@ -303,11 +304,13 @@ function listen() {
 }
 
 function setUp() {
-    // A function that is only sampled earns its colour by the time that its samples stand for.
+    // A function that is sampled often earns a colour by the time that its samples stand for.
     const ticks = ownTicks(runStart, runEnd);
-    const each = ticks.reduce((sum, own) => sum + own, 0) / data.lists.samples.count;
-    samples.details[0].forEach((context) => (ticks[data.contexts[context][0] + 1] += each));
-    assignColours(ticks);
+    const total = ticks.reduce((sum, own) => sum + own, 0);
+    const shares = new Float64Array(ticks.length);
+    for (const context of samples.details[0])
+        shares[data.contexts[context][0] + 1] += 1 / samples.start.length;
+    assignColours(ticks.map((own, i) => Math.max(own, shares[i] > 0.1 ? shares[i] * total : 0)));
     showFacts(linkTo);
     offerCounters();
     const prefersDark = matchMedia("(prefers-color-scheme: dark)");

@@ -16,7 +16,7 @@ import {
     sums,
     threadRows,
 } from "./data.js";
-import { drawn } from "./draw.js";
+import { drawn } from "./arrows.js";
 import {
     asCount,
     asDuration,

@@ -52,10 +52,13 @@ CLI_ANALYSIS_FILES = \
 	src/cli/summary.c src/cli/summary.h \
 	src/cli/traces.c src/cli/traces.h
 
-check_PROGRAMS += tests/unit/write_trace bench/halo_trace
+check_PROGRAMS += tests/unit/write_trace
+# The tests use the benchmark's generator too.
+EXTRA_PROGRAMS += bench/halo_trace
+check_DATA = bench/halo_trace$(EXEEXT)
 tests_unit_write_trace_LDADD = $(TOOL_LIBS)
 bench_halo_trace_LDADD = $(TOOL_LIBS)
-EXTRA_DIST += tests/traces.bash
+EXTRA_DIST += tests/traces.bash tests/viewer package.json package-lock.json .npmrc eslint.config.js
 
 # The viewer goes into the binary as one page. Its modules are joined in this order, without their
 # imports, so no two may use the same name at their top level.
@@ -66,7 +69,9 @@ VIEWER_MODULES = \
 	share/viewer/colours.js \
 	share/viewer/layout.js \
 	share/viewer/raster.js \
+	share/viewer/arrows.js \
 	share/viewer/draw.js \
+	share/viewer/overview.js \
 	share/viewer/details.js \
 	share/viewer/search.js \
 	share/viewer/panels.js \

@@ -45,6 +45,7 @@ enum region_role {
     ROLE_PLAIN,
     ROLE_MPI_INIT,
     ROLE_MPI_FINALIZE,
+    ROLE_QUERY,        // asks MPI for the time or a rank, which ends no stretch of computation
     ROLE_PROBE,        // waits for a message that a later call receives
     ROLE_SHARED_LOCK,  // takes a lock that others may hold too
     ROLE_TEAM_BARRIER, // of OpenMP

@@ -65,8 +65,7 @@ static void communicate(const char *kind, MPI_Comm pair)
             MPI_Recv(data, 1, MPI_INT, 0, 0, pair, MPI_STATUS_IGNORE); // receiver causes
     } else if (rank == CAUSE) {
         for (int left = strcmp(kind, "waitall") == 0 ? 2 : 1; left > 0; left--)
-            MPI_Send(data, 1, MPI_INT, 0, left,
-                     pair); // sender causes, probe causes, waitall causes
+            MPI_Send(data, 1, MPI_INT, 0, left, pair); // sender causes
     } else if (strcmp(kind, "waitall") == 0) {
         MPI_Irecv(&data[0], 1, MPI_INT, 1, 1, pair, &requests[0]);
         MPI_Irecv(&data[1], 1, MPI_INT, 1, 2, pair, &requests[1]);

@@ -24,16 +24,22 @@ static void need_counts(const struct profile *profile, struct site_profile *site
     }
 }
 
+static inline uint64_t computing_since(const struct profile *profile, uint32_t location)
+{
+    const struct thread_profile *thread = &profile->threads[location];
+    return thread->has_left_mpi ? thread->mpi_left
+                                : profile->trace->locations.items[location].first_time;
+}
+
 static void on_enter(void *self, const struct lane *lane, const struct frame *frame)
 {
-    if (frame->kind != REGION_MPI || lane->mpi_depth > 1)
-        return;
     struct profile *profile = self;
+    if (frame->kind != REGION_MPI || lane->mpi_depth > 1 ||
+        profile->trace->regions.items[frame->region].role == ROLE_QUERY)
+        return;
     struct thread_profile *thread = &profile->threads[lane->location];
     struct site_profile *site = site_of(profile, frame->site);
-    uint64_t since = thread->has_left_mpi
-                         ? thread->mpi_left
-                         : profile->trace->locations.items[lane->location].first_time;
+    uint64_t since = computing_since(profile, lane->location);
     uint64_t ticks = frame->enter > since ? frame->enter - since : 0;
     site->before_ticks += ticks;
     if (ticks > site->longest_before.ticks)
@@ -54,7 +60,9 @@ static void leave_mpi(struct profile *profile, const struct lane *lane, const st
     enum region_role role = profile->trace->regions.items[frame->region].role;
     bool is_setup = role == ROLE_MPI_INIT || role == ROLE_MPI_FINALIZE;
     *(is_setup ? &thread->setup_ticks : &thread->mpi_ticks) += time - frame->enter;
-    thread->mpi_left = time;
+    thread->mpi_left = role == ROLE_QUERY
+                           ? computing_since(profile, lane->location) + (time - frame->enter)
+                           : time;
     thread->has_left_mpi = true;
     if (role == ROLE_MPI_INIT)
         thread->started = (struct moment){time, lane->mpi_ticks, lane->location, frame->site};

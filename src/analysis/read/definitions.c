@@ -225,6 +225,9 @@ static enum region_role region_role(const char *name, OTF2_Paradigm paradigm, OT
         return ROLE_MPI_INIT;
     if (strcmp(name, "MPI_Finalize") == 0)
         return ROLE_MPI_FINALIZE;
+    if (starts_with(name, "MPI_Wti") || strcmp(name, "MPI_Comm_rank") == 0 ||
+        strcmp(name, "MPI_Comm_size") == 0)
+        return ROLE_QUERY;
     if (strcmp(name, "MPI_Probe") == 0 || strcmp(name, "MPI_Mprobe") == 0)
         return ROLE_PROBE;
     if (strstr(name, "rdlock") || starts_with(name, "sem_"))

@@ -7,7 +7,7 @@
 
 // Shares of all threads' time, or of the samples, below which a thing is not worth a finding.
 static const double NOTABLE_WAIT = 0.01, NOTABLE_WORK = 0.1, NOTABLE_OVERHEAD = 0.05;
-static const double POOR_BALANCE = 0.9;
+static const double POOR_BALANCE = 0.9, MUCH_OF_A_WAIT = 0.4;
 enum { MOST_WAITS = 3, LONGEST_CYCLE_TOLD = 4 };
 
 // Takes TEXT.
@@ -76,7 +76,7 @@ static char *who(json_t *wait, const char *list, const char *count_key, const ch
     double share = ratio(real_at(first, "seconds"), real_at(wait, "seconds"));
     if (share > 0.95)
         return format_text("%s", text_at(first, "label"));
-    if (share > 1.5 / (double)count && share >= NOTABLE_WORK)
+    if (share > 1.5 / (double)count && share >= MUCH_OF_A_WAIT)
         return format_text("%s (%s of it on %s)", as_count(count, noun).text,
                            as_percent(share).text, text_at(first, "label"));
     return format_text("%s", as_count(count, noun).text);
@@ -159,6 +159,8 @@ static void find_hot_code(json_t *report)
 {
     json_t *sampled = first_of(report, "samples.functions");
     json_t *user = largest(at(report, "functions"), "own_seconds", "user");
+    if (!integer_at(user, "line"))
+        user = largest(at(report, "call_sites"), "own_seconds", "user");
     json_t *before = largest(at(report, "call_sites"), "before_seconds", "mpi");
     double of_samples = ratio(real_at(sampled, "samples"), real_at(report, "samples.count"));
     double of_user = share_of_time(report, real_at(user, "own_seconds"));
