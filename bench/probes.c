@@ -1,11 +1,11 @@
 // Prints the nanoseconds that each kind of probed work takes: the best of several blocks.
-#include "common/clock.h"
+#include "timing.h"
 
 #include <pthread.h>
 #include <ranktrace.h>
 #include <stdio.h>
 
-enum { BLOCKS = 9, CALLS = 100000 };
+enum { CALLS = 200000 };
 
 #define PLAIN __attribute__((no_instrument_function))
 
@@ -14,8 +14,7 @@ static volatile uint64_t sink;
 
 PLAIN static void floor_of_two_reads(void)
 {
-    sink = clock_cycles();
-    sink = clock_cycles();
+    read_clock_twice();
 }
 
 PLAIN static void lock_and_unlock(void)
@@ -55,15 +54,15 @@ PLAIN static void thread(void)
 
 PLAIN static void measure(const char *name, void (*volatile work)(void), int repeats, int calls)
 {
-    uint64_t best = UINT64_MAX;
+    double best = 1e18;
     for (int block = 0; block < BLOCKS; block++) {
-        uint64_t start = clock_ns(CLOCK_MONOTONIC);
+        double start = nanoseconds();
         for (int i = 0; i < repeats; i++)
             work();
-        uint64_t taken = clock_ns(CLOCK_MONOTONIC) - start;
+        double taken = nanoseconds() - start;
         best = taken < best ? taken : best;
     }
-    printf("%s %.2f\n", name, (double)best / repeats / calls);
+    printf("%s %.2f\n", name, best / repeats / calls);
 }
 
 PLAIN int main(void)

@@ -13,8 +13,8 @@ result() {
 probes() {
     heading "Nanoseconds added, beside the floor of two clock reads"
     gcc -O2 -fopenmp -D_GNU_SOURCE -finstrument-functions \
-        -finstrument-functions-exclude-file-list=common/ \
-        -finstrument-functions-exclude-function-list=_omp_fn -I"$SOURCE/src" -I"$SOURCE/src/api" \
+        -finstrument-functions-exclude-file-list=clock.h,timing.h \
+        -finstrument-functions-exclude-function-list=_omp_fn -I"$SOURCE/src/api" \
         "$SOURCE/bench/probes.c" -L"$BUILD/lib" -Wl,-rpath,"$BUILD/lib" -lranktrace-api -o probes
     for ((round = 0; round < ROUNDS; round++)); do
         ./probes >>plain

@@ -42,8 +42,8 @@ call_from_library@$(at site_library.c 'first library')"
 @test "a library that takes the place of an unloaded one has its own lines" {
     local first second
     first=$(program site_library.c -shared -fPIC)
-    second=$(program site_library.c -shared -fPIC -DSECOND)
-    on_one_rank "$(program plugins.c -DWITH_MPI)" call_from_library "$first" "$second" "$first"
+    cp "$(program site_library.c -shared -fPIC -DSECOND)" second.so
+    on_one_rank "$(program plugins.c -DWITH_MPI)" call_from_library "$first" ./second.so "$first"
     first=$(at site_library.c 'first library')
     second=$(at site_library.c 'second library')
     equal "$(otf2-print ranktrace-out/traces.otf2 | grep -o 'site_library.c:[0-9]*' | xargs)" \

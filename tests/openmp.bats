@@ -137,14 +137,14 @@ filters() {
 }
 
 @test "a hot function and a contended lock are found in a hybrid job, at their lines" {
-    local source=$SOURCE/examples/hybrid.c
-    $MPICC -g -O2 -fopenmp "$source" -o hybrid
+    local hybrid=$SOURCE/examples/hybrid.c
+    $MPICC -g -O2 -fopenmp "$hybrid" -o hybrid
     # shellcheck disable=SC2086
     trace --sample-rate 100 -- $MPIRUN -n 2 ./hybrid
-    ranktrace report --all ranktrace-out | tr -s ' \n' ' ' >report
-    contains "$(<report)" "samples are in integrate at hybrid.c:"
-    contains "$(events '^CALLING_CONTEXT_SAMPLE')" "integrate@$(at "$source" 'the hot line')"
-    contains "$(<report)" "lock contention omp_set_lock at $(at "$source" 'the contended line')"
+    ranktrace report --all ranktrace-out | tr -s ' \n' ' ' >findings
+    contains "$(<findings)" "samples are in integrate at hybrid.c:"
+    contains "$(events '^CALLING_CONTEXT_SAMPLE')" "integrate@$(at "$hybrid" 'the hot line')"
+    contains "$(<findings)" "lock contention omp_set_lock at $(at "$hybrid" 'the contended line')"
 }
 
 @test "teams and MPI's communicators may be made in any order" {

@@ -80,6 +80,12 @@ job() {
     equal "$(outline)" "main(interrupted_probes($(yes 'roomy()' | head -100 | xargs)))"
 }
 
+@test "an error handler may jump out of a call to MPI" {
+    # shellcheck disable=SC2086
+    trace -- $MPIRUN -n 1 "$(program jumping_handler.c -finstrument-functions)"
+    contains "$(outline)" "fail(MPI_Send()) recover() MPI_Finalize()"
+}
+
 @test "pthread_exit leaves nothing open for the next thread" {
     instrumented exits
     local life='quitter(quit(pthread_exit())!)!'

@@ -99,6 +99,19 @@ lock_history() {
     equal "$(events '^ENTER.*"(mtx_lock|pthread_mutex_lock)"' | grep -cv '^ENTER *0 ')" 2
 }
 
+@test "a thread with the smallest stack, with filters, counters and samples" {
+    needs_perf
+    trace -e "$SOFTWARE" --exclude 'nothing*' --sample-counter perf::TASK-CLOCK \
+        --sample-period 100000 -- "$(program pthreads.c)" small-stack
+    contains "$(ranktrace check ranktrace-out)" "100,000 lock acquisitions"
+}
+
+@test "a flight recorder keeps the end of threads that lock and are sampled" {
+    trace --max-size 1M --keep end --sample-rate 250 -- "$(program pthreads.c)" small-stack
+    within "$(count '^THREAD_ACQUIRE_LOCK')" 1000 50000
+    equal "$(sites pthread_mutex_lock | cut -d@ -f1)" lock_for_a_while
+}
+
 @test "forks and signal handlers amid threads" {
     pthreads forks 30
     equal "$(definitions '^LOCATION_GROUP ' | wc -l)" 31

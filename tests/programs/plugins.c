@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 #ifdef WITH_MPI
 #include <mpi.h>
 #endif
@@ -23,7 +24,10 @@ int main(int argc, char **argv)
         if (!library)
             return fprintf(stderr, "%s\n", dlerror());
         int (*function)(int, char **) = (int (*)(int, char **))dlsym(library, argv[1]);
-        result |= function(argc - end, argv + end);
+        char folder[4096];
+        // The library's path may be relative.
+        result |= !getcwd(folder, sizeof folder) || chdir("/") ||
+                  function(argc - end, argv + end) || chdir(folder);
         dlclose(library);
     }
 #ifdef WITH_MPI

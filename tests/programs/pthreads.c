@@ -2,6 +2,7 @@
 #undef NDEBUG
 #include <assert.h>
 #include <errno.h>
+#include <limits.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -300,6 +301,25 @@ static void forks(void)
     join(churner);
 }
 
+static void *lock_for_a_while(void *argument)
+{
+    for (int i = 0; i < 100 * ROUNDS; i++) {
+        pthread_mutex_lock(&mutex);
+        pthread_mutex_unlock(&mutex);
+    }
+    return argument;
+}
+
+static void small_stack(void)
+{
+    pthread_t thread;
+    pthread_attr_t smallest;
+    pthread_attr_init(&smallest);
+    assert(!pthread_attr_setstacksize(&smallest, (size_t)PTHREAD_STACK_MIN));
+    assert(!pthread_create(&thread, &smallest, lock_for_a_while, NULL));
+    join(thread);
+}
+
 static void tell_time(void)
 {
     struct timespec now;
@@ -313,10 +333,19 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } modes[] = {{"in-turn", in_turn},   {"at-once", at_once},       {"contend", contend},
-                 {"share", share},       {"conditions", conditions}, {"semaphores", semaphores},
-                 {"oddities", oddities}, {"endings", endings},       {"names", names},
-                 {"unseen", unseen},     {"forks", forks},           {"clock", tell_time}};
+    } modes[] = {{"in-turn", in_turn},
+                 {"at-once", at_once},
+                 {"contend", contend},
+                 {"share", share},
+                 {"conditions", conditions},
+                 {"semaphores", semaphores},
+                 {"oddities", oddities},
+                 {"endings", endings},
+                 {"names", names},
+                 {"unseen", unseen},
+                 {"forks", forks},
+                 {"clock", tell_time},
+                 {"small-stack", small_stack}};
     count = argc > 2 ? atoi(argv[2]) : 2;
     sem_init(&semaphore, 0, 0);
     for (size_t i = 0; argc > 1 && i < sizeof modes / sizeof *modes; i++)

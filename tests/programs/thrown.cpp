@@ -1,5 +1,5 @@
 // An exception passes through instrumented functions and a region.
-#include <ranktrace.h>
+#include "../../src/api/ranktrace.h"
 
 namespace work
 {

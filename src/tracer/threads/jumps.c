@@ -9,8 +9,18 @@
 
 #include <setjmp.h>
 
+// An error handler has left its MPI call. Until that is known, no other probe would record.
+static void leave_mpi(struct thread *thread)
+{
+    thread_set_state(thread, THREAD_PROBING);
+    lane_append(&thread->lane, probe_stamp(thread), RECORD_FAILED, NULL, 0);
+    probe_end(thread);
+}
+
 static void record_unwind(struct unwind_record record)
 {
+    if (this_thread->state == THREAD_IN_MPI && record.to >= this_thread->mpi.frame)
+        leave_mpi(this_thread);
     struct thread *thread = this_thread->scopes.open ? probe_begin_attached() : NULL;
     if (!thread)
         return;

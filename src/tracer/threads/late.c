@@ -1,9 +1,9 @@
 #include "tracer/threads/late.h"
 
 #include "tracer/arena.h"
-#include "tracer/modules.h"
 #include "tracer/next.h"
 #include "tracer/threads/loaded.h"
+#include "tracer/threads/scopes.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -104,7 +104,12 @@ const struct late_copy *late_find(struct late_library *library, uintptr_t caller
     if (likely)
         return likely;
     int saved_errno = errno;
+    // A signal handler's probe could want the arena's lock, and the loader's calls are not the
+    // program's.
+    struct thread *thread = probe_begin_attached();
     copy = search(library, caller);
+    if (thread)
+        probe_end(thread);
     errno = saved_errno;
     return copy;
 }

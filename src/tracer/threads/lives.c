@@ -70,18 +70,20 @@ static void *live(void *argument)
 // THREAD is NULL if the creator can record nothing now.
 static enum fate fate_of(struct thread *thread, uintptr_t site)
 {
-    if (thread) {
-        const struct module *module = module_of(thread, site);
-        return module_is_shown(module) ? FATE_TRACED
-               : module->is_support    ? FATE_UNSEEN
-                                       : FATE_IGNORED;
-    }
-    if (!process_is_traced())
+    enum thread_state state = this_thread->state;
+    bool is_in_mpi = state == THREAD_IN_MPI || state == THREAD_IN_BINDING;
+    if (!thread && !is_in_mpi)
+        return process_is_traced() ? FATE_IGNORED : FATE_UNSEEN;
+    thread_set_state(this_thread, THREAD_PROBING);
+    const struct module *module = module_of(this_thread, site);
+    thread_set_state(this_thread, state);
+    // OpenMP's workers serve the program too, even if a call to MPI was the first to want them.
+    if (module->is_support)
         return FATE_UNSEEN;
-    bool is_in_mpi = this_thread->state == THREAD_IN_MPI || this_thread->state == THREAD_IN_BINDING;
-    return is_in_mpi && tracer.settings.of[SETTING_MPI_THREADS].number == MPI_THREADS_SHOW
-               ? FATE_TRACED
-               : FATE_IGNORED;
+    bool is_mpis = is_in_mpi || !module_is_shown(module);
+    return is_mpis && tracer.settings.of[SETTING_MPI_THREADS].number == MPI_THREADS_HIDE
+               ? FATE_IGNORED
+               : FATE_TRACED;
 }
 
 static bool is_joinable(const pthread_attr_t *attributes)

@@ -4,11 +4,14 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <link.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { PAGE_BYTES = 4096 };
 
@@ -52,7 +55,9 @@ static int examine(struct dl_phdr_info *object, size_t size, void *data)
     loaded->name = object->dlpi_name;
     for (const ElfW(Phdr) *segment = first; segment < end; segment++) {
         uintptr_t start = object->dlpi_addr + segment->p_vaddr;
-        if (segment->p_type == PT_NOTE)
+        if (segment->p_type == PT_LOAD && start == low)
+            loaded->first_end = start + segment->p_filesz;
+        else if (segment->p_type == PT_NOTE)
             read_build_id(&loaded->record, (const char *)start, segment->p_memsz,
                           segment->p_align == 8 ? 8 : 4);
         else if (segment->p_type == PT_GNU_EH_FRAME)
@@ -99,19 +104,33 @@ bool loaded_find_in_handler(uintptr_t address, struct loaded *loaded)
 #endif
 }
 
+// The program may have changed its folder since it loaded a library by a relative path.
+static bool ask_the_kernel(const struct loaded *loaded, char path[PATH_MAX])
+{
+    char link[64];
+    uintptr_t page = (uintptr_t)getpagesize();
+    snprintf(link, sizeof link, "/proc/self/map_files/%" PRIxPTR "-%" PRIxPTR,
+             (uintptr_t)loaded->record.start / page * page,
+             (loaded->first_end + page - 1) / page * page);
+    ssize_t length = readlink(link, path, PATH_MAX - 1);
+    path[length > 0 ? length : 0] = '\0';
+    return length > 0;
+}
+
 void loaded_describe_file(struct loaded *loaded, char path[PATH_MAX])
 {
     *path = '\0';
     if (!loaded->name)
         return;
     const char *file = *loaded->name ? loaded->name : "/proc/self/exe";
+    bool is_resolved = *file != '/' && ask_the_kernel(loaded, path);
     struct stat status;
-    if (stat(file, &status) == 0) {
+    if (stat(is_resolved ? path : file, &status) == 0) {
         loaded->record.file_bytes = (uint64_t)status.st_size;
         loaded->record.file_changed_ns =
             (uint64_t)status.st_mtim.tv_sec * 1000000000u + (uint64_t)status.st_mtim.tv_nsec;
     }
-    if (!realpath(file, path))
+    if (!is_resolved && !realpath(file, path))
         *stpncpy(path, *loaded->name ? loaded->name : program_invocation_name, PATH_MAX - 1) = '\0';
 }
 

@@ -8,10 +8,11 @@
 #include <stddef.h>
 
 struct loaded {
-    struct module_record record; // but for the file's size and time
+    uintptr_t first_end;         // of its first mapping
     const char *name;            // as the loader has it, "" for the executable
     uintptr_t unwind_table;      // its .eh_frame_hdr, or 0
     uint64_t identity;           // tells it from another that is later loaded in its place
+    struct module_record record; // but for the file's size and time
 };
 
 // False for code made at run time. LOADED then stands for the address's page.

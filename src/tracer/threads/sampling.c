@@ -15,6 +15,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <sys/syscall.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 // It is ignored by default, so a program that resets its handlers, or calls exec, does not die.
@@ -22,6 +23,7 @@ enum { SAMPLE_SIGNAL = SIGURG };
 enum { MODULES_REMEMBERED = 32, NS_PER_SECOND = 1000000000 };
 // So much room holds a sample and the modules that it usually brings.
 enum { ROOM_WORDS = 2048 };
+enum { STACK_BYTES = 1 << 16 };
 
 struct sampler {
     struct journal_lane lane;
@@ -34,9 +36,10 @@ struct sampler {
     struct {
         uint64_t start, end;
     } modules[MODULES_REMEMBERED];
-    // Here rather than on a stack that may be small.
-    uint64_t frames[SAMPLE_FRAMES_MAX];
-    char path[PATH_MAX];
+    // The thread's own stack may have no room for the unwinder.
+    const void *interrupted;
+    ucontext_t in_handler, on_own_stack;
+    char stack[STACK_BYTES];
 };
 
 static bool is_sampling, is_by_counter;
@@ -50,23 +53,28 @@ static void name_module(struct sampler *sampler, uint64_t now, uint64_t address)
         if (address >= sampler->modules[i].start && address < sampler->modules[i].end)
             return;
     struct loaded loaded;
+    char path[PATH_MAX];
     loaded_find_in_handler(address, &loaded);
-    loaded_describe_file(&loaded, sampler->path);
+    loaded_describe_file(&loaded, path);
     lane_append_text(&sampler->lane, now, RECORD_MODULE, &loaded.record, sizeof loaded.record,
-                     sampler->path);
+                     path);
     sampler->module_count %= MODULES_REMEMBERED;
     sampler->modules[sampler->module_count].start = loaded.record.start;
     sampler->modules[sampler->module_count++].end = loaded.record.end;
 }
 
-static void take_sample(struct sampler *sampler, const void *context)
+static void take_sample(void)
 {
+    struct sampler *sampler = this_thread->sampler;
+    uint64_t frames[SAMPLE_FRAMES_MAX];
     uint64_t now = ticks_now(), generation = modules_generation();
-    size_t found = stack_walk(context, sampler->frames, SAMPLE_FRAMES_MAX), count = 1;
+    size_t found = stack_walk(sampler->interrupted, frames, SAMPLE_FRAMES_MAX), count = 1;
     // The tracer's frames are left out, unless the time was spent in it.
     for (size_t i = 1; i < found; i++)
-        if (sampler->frames[i] < ours.record.start || sampler->frames[i] >= ours.record.end)
-            sampler->frames[count++] = sampler->frames[i];
+        if (frames[i] < ours.record.start || frames[i] >= ours.record.end)
+            frames[count++] = frames[i];
+    if (!sampler->module_count)
+        journal_set_flag(&tracer.journal, JOURNAL_HAS_CALLS);
     bool is_full = lane_used(&sampler->lane) > SLOT_WORDS - ROOM_WORDS;
     if (is_full)
         lane_flush(&sampler->lane, now);
@@ -74,8 +82,18 @@ static void take_sample(struct sampler *sampler, const void *context)
         sampler->module_count = 0;
     sampler->generation = generation;
     for (size_t i = 0; i < count; i++)
-        name_module(sampler, now, sampler->frames[i]);
-    lane_append(&sampler->lane, now, RECORD_SAMPLE, sampler->frames, (uint32_t)count);
+        name_module(sampler, now, frames[i]);
+    lane_append(&sampler->lane, now, RECORD_SAMPLE, frames, (uint32_t)count);
+}
+
+static void sample_on_own_stack(struct sampler *sampler, const void *interrupted)
+{
+    sampler->interrupted = interrupted;
+    getcontext(&sampler->on_own_stack);
+    sampler->on_own_stack.uc_stack = (stack_t){.ss_sp = sampler->stack, .ss_size = STACK_BYTES};
+    sampler->on_own_stack.uc_link = &sampler->in_handler;
+    makecontext(&sampler->on_own_stack, take_sample, 0);
+    swapcontext(&sampler->in_handler, &sampler->on_own_stack);
 }
 
 static void on_signal(int number, siginfo_t *about, void *context)
@@ -85,7 +103,7 @@ static void on_signal(int number, siginfo_t *about, void *context)
     struct sampler *sampler = this_thread->sampler;
     if (is_ours && sampler && sampler->is_on && !process_halt()) {
         int saved_errno = errno;
-        take_sample(sampler, context);
+        sample_on_own_stack(sampler, context);
         errno = saved_errno;
     }
     if (is_ours || programs_action.sa_handler == SIG_DFL || programs_action.sa_handler == SIG_IGN)
@@ -101,11 +119,12 @@ static uint64_t period_for(uint64_t rate)
 {
     struct timespec tick = {0};
     clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
-    if (NS_PER_SECOND / rate >= (uint64_t)tick.tv_nsec)
-        return NS_PER_SECOND / rate;
+    uint64_t wanted = NS_PER_SECOND / rate;
+    if (tick.tv_nsec <= 0 || wanted >= (uint64_t)tick.tv_nsec)
+        return wanted;
     diagnose("this kernel's timers allow %ld samples a second, so that is the rate. For more, set "
              "RANKTRACE_SAMPLE_COUNTER=perf::TASK-CLOCK and RANKTRACE_SAMPLE_PERIOD=%lu",
-             NS_PER_SECOND / tick.tv_nsec, (unsigned long)(NS_PER_SECOND / rate));
+             NS_PER_SECOND / tick.tv_nsec, (unsigned long)wanted);
     return (uint64_t)tick.tv_nsec;
 }
 
@@ -129,7 +148,6 @@ void sampling_start_process(void)
                                                         : period_ns};
     fact_append(NULL, RECORD_SAMPLE_SOURCE, &source, sizeof source,
                 settings[SETTING_SAMPLE_COUNTER].text.start);
-    journal_set_flag(&tracer.journal, JOURNAL_HAS_CALLS);
     // With every signal blocked, no other handler can jump out of this one.
     struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
     memset(&action.sa_mask, 0xff, sizeof action.sa_mask);

@@ -60,6 +60,11 @@ ALWAYS_INLINE uintptr_t site_of(struct thread *thread, uintptr_t address)
     return module_of(thread, address)->is_tracer ? 0 : address;
 }
 
+ALWAYS_INLINE void append_word(struct thread *thread, uint64_t now, uint32_t kind, uint64_t word)
+{
+    lane_append(&thread->lane, now, kind, &word, 1);
+}
+
 // The time for an ENTER. A window that is nearly full is written first, outside the region.
 ALWAYS_INLINE uint64_t scope_stamp(struct thread *thread)
 {
@@ -72,18 +77,15 @@ ALWAYS_INLINE void scope_enter(struct thread *thread, uint64_t now, enum scope_k
                                uint32_t region, struct caller caller)
 {
     struct scope_enter_record record = {region, kind, caller.site, caller.frame};
-    lane_append(&thread->lane, now, RECORD_SCOPE_ENTER, &record, WORDS_OF(record));
+    // Passed as a struct, it would be stored in halves and loaded whole, which stalls.
+    uint64_t words[] = {payload_word(&record, 0), record.site, record.frame};
+    lane_append(&thread->lane, now, RECORD_SCOPE_ENTER, words, WORDS_OF(words));
 }
 
 ALWAYS_INLINE void scope_leave_call(struct thread *thread, uint64_t now, uint32_t region, int error)
 {
     struct call_end_record record = {region, error};
-    lane_append(&thread->lane, now, RECORD_CALL_END, &record, WORDS_OF(record));
-}
-
-ALWAYS_INLINE void append_word(struct thread *thread, uint64_t now, uint32_t kind, uint64_t word)
-{
-    lane_append(&thread->lane, now, kind, &word, 1);
+    append_word(thread, now, RECORD_CALL_END, payload_word(&record, 0));
 }
 
 // A whole probe that records one word, if the thread has a location.

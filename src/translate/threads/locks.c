@@ -115,7 +115,7 @@ static bool release(struct location *location, uint64_t time, struct lock_record
 {
     struct lock *lock = find(location, record.address, record.mode == LOCK_SEMAPHORE);
     struct hold *hold = lock ? hold_of(lock, location) : NULL;
-    if (!hold && record.mode == LOCK_SEMAPHORE) {
+    if (lock && !hold && record.mode == LOCK_SEMAPHORE) {
         // OTF2 has no release without an acquisition, and a waiter must be able to tell who woke
         // it.
         acquire(location, time, record);
