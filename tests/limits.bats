@@ -43,7 +43,7 @@ on_small_disk() {
 
 @test "a disk that fills at a random point stops recording, and keeps what was recorded" {
     unshare --mount true || skip "this user cannot mount a small disk"
-    RANDOM=3
+    RANDOM=${SEED:-3}
     for ((try = 0; try < TRIES; try++)); do
         run -0 on_small_disk $((400 + RANDOM % 500)) \
             "$MPIRUN" -n 2 env LD_PRELOAD="$PRELOAD" "$(victim)" 3000 none 2

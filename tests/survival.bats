@@ -77,7 +77,7 @@ ends_by() {
 }
 
 @test "kills at random moments of a threaded job lose no finished call" {
-    RANDOM=1
+    RANDOM=${SEED:-1}
     for ((try = 0; try < TRIES; try++)); do
         rm -rf ranktrace-out finished.*
         preloaded 2 "$(victim)" 1000000000 none 2 &>log &
@@ -95,7 +95,7 @@ ends_by() {
 @test "kills at random moments of translation lose nothing" {
     preloaded 1 "$(victim)" 60000 kill 2 &>log || true
     mv ranktrace-out killed
-    RANDOM=2 interrupted=0
+    RANDOM=${SEED:-2} interrupted=0
     for ((try = 0; try < 3 * TRIES; try++)); do
         rm -rf ranktrace-out
         cp -r killed ranktrace-out

@@ -2,7 +2,7 @@
 
 load mpi
 
-# The seeded tests make this many tries each. Set TRIES for a longer run.
+# The seeded tests make this many tries each. Set TRIES for a longer run, and SEED for another.
 : "${TRIES:=3}"
 
 # Open MPI would wait a second between SIGTERM and SIGKILL.
