@@ -174,6 +174,21 @@ reaches_the_api() {
     equal "$(tally) $(count '^METRIC.*"page faults"')" "touch pages=1 1"
 }
 
+@test "the commands in the manual run" {
+    needs_perf
+    needs gfortran pkg-config javac
+    [[ -e /usr/share/java/jna.jar ]] || skip "JNA is not installed"
+    ln -s "$SOURCE/examples" examples
+    cp "$(with_api "../../examples/regions.c")" app
+    # The build tree stands in for an installation.
+    sed "s|^libdir=.*|libdir=$BUILD/lib|; s|^includedir=.*|includedir=$SOURCE/src/api|" \
+        "$BUILD/src/api/ranktrace.pc" >ranktrace.pc
+    sed -n '/^```sh/,/^```/{/^```/!p}' "$SOURCE"/docs/{threads,regions}.md |
+        sed "s|^mpicc|$MPICC|; s|mpirun|$MPIRUN|; s|python3|/usr/bin/&|" >commands
+    PKG_CONFIG_PATH=$PWD bash -e commands
+    equal "$(find ranktrace-out -name 'run-*' | wc -l)" "$(grep -c '^ranktrace run' commands)"
+}
+
 @test "the example in Python" {
     needs_perf
     needs /usr/bin/python3

@@ -24,6 +24,8 @@ enum thread_record_kind {
     RECORD_LOCK_ACQUIRE = RECORD_FIRST_THREAD + 24, // struct lock_record
     RECORD_LOCK_RELEASE,                            // struct lock_record
     RECORD_LOCK_DESTROY,                            // its address
+    RECORD_LOCK_TAKEN, // struct lock_call_record: an acquisition, and the end of its call
+    RECORD_LOCK_GIVEN, // the same: the start of a call, and its release
 
     RECORD_FORK = RECORD_FIRST_THREAD + 32, // struct fork_record
     RECORD_JOIN,                            // the fork's id
@@ -102,6 +104,13 @@ enum lock_mode {
 struct lock_record {
     uint64_t address;
     uint32_t mode, paradigm;
+};
+
+// Two records in one, for the calls that programs make most.
+struct lock_call_record {
+    struct lock_record lock;
+    uint64_t region;
+    uint64_t site; // only where a call starts
 };
 
 // Forks and tasks have ids: the location that made one << 32 | its count of them, from 1.

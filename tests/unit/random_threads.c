@@ -27,7 +27,7 @@ static uint32_t any_kind(void)
     static const uint32_t others[] = {RECORD_ENTER, RECORD_LEAVE, RECORD_DETACH, RECORD_PAUSE};
     static const uint32_t ranges[][2] = {{RECORD_THREAD_CREATE, RECORD_THREAD_NAME},
                                          {RECORD_SCOPE_ENTER, RECORD_USER_METRIC},
-                                         {RECORD_LOCK_ACQUIRE, RECORD_LOCK_DESTROY},
+                                         {RECORD_LOCK_ACQUIRE, RECORD_LOCK_GIVEN},
                                          {RECORD_FORK, RECORD_TASK_END},
                                          {RECORD_SAMPLE_SOURCE, RECORD_SAMPLE + 1}};
     if (below(50) == 0)

@@ -12,10 +12,38 @@ ALWAYS_INLINE int took(struct runtime_call call, const volatile void *lock, enum
                                  !error || error == EOWNERDEAD, error);
 }
 
-ALWAYS_INLINE int gave(struct runtime_call call, const volatile void *lock, int error)
+static __attribute__((noinline)) int give_slowly(enum libc_function function, void *lock,
+                                                 struct caller caller)
 {
+    struct runtime_call call = runtime_enter_unlocking(&libc_regions[function], caller);
+    int error = ((int (*)(void *))libc_next(function))(lock);
     return runtime_leave_unlocking(
         call, (struct lock_record){(uintptr_t)lock, LOCK_EXCLUSIVE, PARADIGM_PTHREAD}, error);
+}
+
+// Unlocking never waits, so all is recorded afterwards, when nobody waits for us.
+ALWAYS_INLINE int give(enum libc_function function, const volatile void *lock, struct caller caller)
+{
+    struct thread *thread = this_thread;
+    struct runtime_call call = {__atomic_load_n(&libc_regions[function].id, __ATOMIC_ACQUIRE), 0};
+    if (unlikely(thread->state != THREAD_READY || !call.region || process_halt() ||
+                 !module_holds(thread->scopes.module, caller.site) ||
+                 thread->scopes.module->is_tracer ||
+                 !module_shows_call(thread->scopes.module, &libc_regions[function])))
+        return give_slowly(function, (void *)lock, caller);
+    thread_set_state(thread, THREAD_PROBING);
+    call.entered = probe_stamp(thread);
+    int error = ((int (*)(const volatile void *))libc_next(function))(lock);
+    struct lock_record given = {(uintptr_t)lock, LOCK_EXCLUSIVE, PARADIGM_PTHREAD};
+    uint64_t words[] = {given.address, payload_word(&given, 1), call.region, caller.site};
+    if (likely(!error))
+        lane_append(&thread->lane, call.entered, RECORD_LOCK_GIVEN, words, WORDS_OF(words));
+    else
+        scope_enter(thread, call.entered, SCOPE_CALL, call.region, (struct caller){caller.site, 0});
+    thread->scopes.locks_held -= !error && thread->scopes.locks_held;
+    scope_leave_call(thread, probe_stamp(thread), call.region, error);
+    probe_end(thread);
+    return error;
 }
 
 EXPORTED int pthread_mutex_lock(pthread_mutex_t *mutex)
@@ -45,8 +73,7 @@ EXPORTED int pthread_mutex_clocklock(pthread_mutex_t *mutex, clockid_t clock,
 
 EXPORTED int pthread_mutex_unlock(pthread_mutex_t *mutex)
 {
-    struct runtime_call call = runtime_enter_unlocking(REGION(pthread_mutex_unlock), CALLER);
-    return gave(call, mutex, NEXT(pthread_mutex_unlock)(mutex));
+    return give(LIBC_pthread_mutex_unlock, mutex, CALLER);
 }
 
 EXPORTED int pthread_mutex_destroy(pthread_mutex_t *mutex)
@@ -108,8 +135,7 @@ EXPORTED int pthread_rwlock_clockwrlock(pthread_rwlock_t *lock, clockid_t clock,
 
 EXPORTED int pthread_rwlock_unlock(pthread_rwlock_t *lock)
 {
-    struct runtime_call call = runtime_enter_unlocking(REGION(pthread_rwlock_unlock), CALLER);
-    return gave(call, lock, NEXT(pthread_rwlock_unlock)(lock));
+    return give(LIBC_pthread_rwlock_unlock, lock, CALLER);
 }
 
 EXPORTED int pthread_rwlock_destroy(pthread_rwlock_t *lock)
@@ -132,8 +158,7 @@ EXPORTED int pthread_spin_trylock(pthread_spinlock_t *lock)
 
 EXPORTED int pthread_spin_unlock(pthread_spinlock_t *lock)
 {
-    struct runtime_call call = runtime_enter_unlocking(REGION(pthread_spin_unlock), CALLER);
-    return gave(call, lock, NEXT(pthread_spin_unlock)(lock));
+    return give(LIBC_pthread_spin_unlock, lock, CALLER);
 }
 
 EXPORTED int pthread_spin_destroy(pthread_spinlock_t *lock)
@@ -162,8 +187,7 @@ EXPORTED int mtx_timedlock(mtx_t *mutex, const struct timespec *deadline)
 
 EXPORTED int mtx_unlock(mtx_t *mutex)
 {
-    struct runtime_call call = runtime_enter_unlocking(REGION(mtx_unlock), CALLER);
-    return gave(call, mutex, NEXT(mtx_unlock)(mutex));
+    return give(LIBC_mtx_unlock, mutex, CALLER);
 }
 
 EXPORTED void mtx_destroy(mtx_t *mutex)

@@ -177,12 +177,17 @@ ALWAYS_INLINE uint64_t stamp_after_acquiring(struct thread *thread)
 
 extern HIDDEN bool has_recorded_locks;
 
-ALWAYS_INLINE void lock_acquired(struct thread *thread, uint64_t now, struct lock_record lock)
+ALWAYS_INLINE void count_lock(struct thread *thread)
 {
     if (unlikely(!__atomic_load_n(&has_recorded_locks, __ATOMIC_RELAXED)))
         __atomic_store_n(&has_recorded_locks, true, __ATOMIC_RELAXED);
-    lane_append(&thread->lane, now, RECORD_LOCK_ACQUIRE, &lock, WORDS_OF(lock));
     thread->scopes.locks_held++;
+}
+
+ALWAYS_INLINE void lock_acquired(struct thread *thread, uint64_t now, struct lock_record lock)
+{
+    lane_append(&thread->lane, now, RECORD_LOCK_ACQUIRE, &lock, WORDS_OF(lock));
+    count_lock(thread);
 }
 
 // NOW must be from before the lock was given up.
@@ -198,9 +203,16 @@ ALWAYS_INLINE int runtime_leave_locking(struct runtime_call call, struct lock_re
     struct thread *thread = call.region ? probe_begin_attached() : NULL;
     if (thread) {
         uint64_t now = stamp_after_acquiring(thread);
-        if (likely(acquired))
-            lock_acquired(thread, now, lock);
-        runtime_leave_in(thread, now, call, error);
+        if (likely(acquired && !error)) {
+            uint64_t words[] = {lock.address, payload_word(&lock, 1), call.region};
+            lane_append(&thread->lane, now, RECORD_LOCK_TAKEN, words, WORDS_OF(words));
+            count_lock(thread);
+            thread->scopes.open--;
+        } else {
+            if (acquired)
+                lock_acquired(thread, now, lock);
+            runtime_leave_in(thread, now, call, error);
+        }
         probe_end(thread);
     }
     return error;

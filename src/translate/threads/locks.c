@@ -1,5 +1,6 @@
 // Gives locks their ids, and acquisitions their order. Every acquisition gets its release, on the
 // location that made it, whoever gives the lock up and whether or not that was recorded.
+#include "translate/calls.h"
 #include "translate/threads/parts.h"
 
 #include <stdlib.h>
@@ -144,14 +145,24 @@ static void destroy(struct location *location, uint64_t time, uint64_t address)
 
 void locks_take(struct location *location, const struct record *record)
 {
-    struct lock_record lock;
-    record_read(record, 0, &lock, sizeof lock);
-    if (record->kind == RECORD_LOCK_ACQUIRE)
+    struct lock_call_record call;
+    record_read(record, 0, &call, sizeof call);
+    struct lock_record lock = call.lock;
+    OTF2_RegionRef region = record->kind >= RECORD_LOCK_TAKEN
+                                ? calls_region(location->translator, (uint32_t)call.region)
+                                : OTF2_UNDEFINED_REGION;
+    if (record->kind == RECORD_LOCK_GIVEN)
+        scope_open(location, record->time,
+                   (struct scope){SCOPE_CALL, region, region, .site = call.site,
+                                  .frame = ANY_JUMP_LEAVES});
+    if (record->kind == RECORD_LOCK_ACQUIRE || record->kind == RECORD_LOCK_TAKEN)
         acquire(location, record->time, lock);
     else if (record->kind == RECORD_LOCK_DESTROY)
         destroy(location, record->time, lock.address);
-    else if (record->kind == RECORD_LOCK_RELEASE)
+    else if (record->kind == RECORD_LOCK_RELEASE || record->kind == RECORD_LOCK_GIVEN)
         location->threads->waits_for = release(location, record->time, lock) ? lock.address : 0;
+    if (record->kind == RECORD_LOCK_TAKEN)
+        scope_close(location, record->time, SCOPE_CALL, region, 0);
 }
 
 void locks_break_off(struct location *location, uint64_t time)

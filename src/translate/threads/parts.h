@@ -15,6 +15,9 @@ struct task_name {
     uint32_t generation; // 0 for the implicit task
 };
 
+// The frame of a scope that lasts only as long as one probe.
+enum { ANY_JUMP_LEAVES = 1 };
+
 struct scope {
     enum scope_kind kind;
     OTF2_RegionRef region; // undefined if it is hidden

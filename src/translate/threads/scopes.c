@@ -97,7 +97,8 @@ void scope_close(struct location *location, uint64_t time, enum scope_kind kind,
 
 static bool is_jumped_over(const struct scope *scope, const struct unwind_record *unwind)
 {
-    return scope->frame && scope->frame - unwind->from < unwind->to - unwind->from;
+    return scope->frame == ANY_JUMP_LEAVES ||
+           (scope->frame && scope->frame - unwind->from < unwind->to - unwind->from);
 }
 
 // Functions that were inlined into the one that catches share its stack pointer, so the name of
