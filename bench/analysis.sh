@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # report, check, view and export beside otf2-print, which only reads, and the page in Chromium.
 # ANALYSIS_CASES overrides the list of RANKS:RECORDS.
-# shellcheck source=bench/common.bash
-source "$(dirname "$0")/common.bash"
+# shellcheck source=common.bash
+source "$(dirname "${BASH_SOURCE[0]}")/common.bash"
 
 trace=made/traces.otf2
 ulimit -n "$(ulimit -Hn)" # otf2-print opens every location at once

@@ -24,7 +24,7 @@ ODD_NAME='</script><b>"=1+1' ODDER_NAME='=caf%E9%1B[31m%0A<!--' ACCENTED_NAME='%
 
 # A small job with a bit of everything, in which rank 0 waits 400 us for rank 1.
 small_job() {
-    trace <<END
+    trace "$(cat <<END
 ranks 2; counter cycles total - 0; counter power total J -6 host
 process 0 ranktrace::program $ODD_NAME; process 1 ranktrace::diagnostic::0 $ODDER_NAME
 on 0; metric cycles 0; enter $ODD_NAME main $ODD_NAME 3; at 100; metric cycles 200
@@ -35,6 +35,7 @@ at 500; enter MPI_Send solve src/solver.c 20; send 0 world 5 64; at 550; leave M
 at 900; polls MPI_Test 7; at 1000; leave MPI_Test
 on 0.99; metric power 0; at 1000; metric power 50000
 END
+    )"
 }
 
 # line_of COMMENT FILE: the line of a test program whose comment has these words.

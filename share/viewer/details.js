@@ -4,6 +4,7 @@ import {
     CUT_SHORT,
     FAILED,
     asReading,
+    binTicks,
     openCalls,
     calls,
     clockOf,
@@ -123,22 +124,33 @@ function describeWait({ index, lane }) {
     );
 }
 
-/** @param {Row} row @param {number} time @param {number} outer @param {number} inner */
-function describeSums(row, time, outer, inner) {
-    /** @type {number[]} */
-    const found = [];
-    eachItem(sums, row, time, time, (i, lane) => lane >= outer && lane <= inner && found.push(i));
-    const [regions, , counts, ticks] = sums.details;
-    found.sort((a, b) => ticks[b] - ticks[a]);
-    return found.slice(0, 4).map((i) => {
-        const lines = Object.values(data.sites)
-            .filter((site) => site[0] === regions[i])
-            .map(shortLine)
-            .filter(Boolean);
+/**
+ * The summed calls in the bins that touch a pixel.
+ * @param {Row} row
+ * @param {number} x
+ * @param {number} outer
+ * @param {number} inner
+ */
+function describeSums(row, x, outer, inner) {
+    /** @type {Map<number, {count: number, ticks: number}>} */
+    const found = new Map();
+    let [from, to] = [timeAt(x - 1), timeAt(x + 1)];
+    eachItem(sums, row, from, to, (i, lane) => {
+        if (lane < outer || lane > inner) return;
+        const [region, , count, ticks] = sums.details.map((column) => column[i]);
+        const sum = found.get(region) ?? { count: 0, ticks: 0 };
+        found.set(region, { count: sum.count + count, ticks: sum.ticks + ticks });
+    });
+    [from, to] = [Math.floor(from / binTicks) * binTicks, Math.ceil(to / binTicks) * binTicks];
+    const longest = [...found].sort((a, b) => b[1].ticks - a[1].ticks).slice(0, 4);
+    return longest.map(([region, { count, ticks }]) => {
+        const sites = Object.values(data.sites).filter((site) => site[0] === region);
+        const lines = sites.map(shortLine).filter(Boolean);
+        const share = `${asPercent(ticks / (to - from))} of these ${asDuration(secondsOf(to - from))}`;
         return part(
-            data.regions[regions[i]][0],
-            colourOf(regions[i]),
-            `${asCount(counts[i], "short call")}, ${asPercent(ticks[i] / (sums.end[i] - sums.start[i]))} of these ${lengthOf(sums, i)} on ${row.label}`,
+            data.regions[region][0],
+            colourOf(region),
+            `${asCount(count, "short call")}, ${share} on ${row.label}`,
             lines.slice(0, 3).join(", ") +
                 (lines.length > 3 ? ` and ${lines.length - 3} more` : ""),
         );
@@ -240,7 +252,7 @@ export function describePoint(x, y) {
     const isWide = call && calls.end[call.index] - calls.start[call.index] > timeAt(x + 3) - time;
     const parts = [
         ...(call ? describeCall(row, call.index) : []),
-        ...describeSums(row, time, isWide ? call.lane + 1 : lane, inner),
+        ...describeSums(row, x, isWide ? call.lane + 1 : lane, inner),
     ];
     if (!parts.length && lane === 0 && time >= row.first && time <= row.last) {
         const next = best(calls, row, time, state.to, (i) =>

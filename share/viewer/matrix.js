@@ -98,11 +98,13 @@ function chooseCell(cell) {
 
 measure.onchange = drawMatrix;
 matrixCanvas.onpointerleave = matrixCanvas.onblur = () => chooseCell(null);
+/** @param {PointerEvent} event */
 matrixCanvas.onpointermove = ({ offsetX, offsetY }) =>
     chooseCell([
         Math.floor((offsetY - MATRIX_TOP) / cellSize()),
         Math.floor((offsetX - MATRIX_LEFT) / cellSize()),
     ]);
+/** @param {KeyboardEvent} event */
 matrixCanvas.onkeydown = (event) => {
     /** @type {Record<string, [number, number] | undefined>} */
     const moves = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };

@@ -52,13 +52,14 @@ function finish(request,    send) {
 BEGIN {
     srand(seed)
     RANKS = 3
+    PEERS = 4 # with the wildcard
     now = requests = 0
     for (step = 0; step < 400; step++) {
         action = pick(5)
         if (action < 2)
             start(pick(RANKS), 1, pick(RANKS), pick(2))
         else if (action < 4)
-            start(pick(RANKS), 0, pick(RANKS + 1) - 1, pick(3) - 1)
+            start(pick(RANKS), 0, pick(PEERS) - 1, pick(3) - 1)
         for (step_of_finish = 0; step_of_finish < 3 && requests; step_of_finish++) {
             chosen_request = requests - pick(requests < 40 ? requests : 40)
             if (state[chosen_request] == "matched" || !pick(8))

@@ -29,7 +29,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { MOST_WORDS = 64, METRIC_THREAD = 99, UNDEFINED_REFERENCE = 9999 };
+enum { MOST_WORDS = 24, LONGEST_WORD = 256, METRIC_THREAD = 99, UNDEFINED_REFERENCE = 9999 };
 enum { CALL_SITE, CUT_SHORT, COMMUNICATOR, PEER, TAG, BYTES, CALLS };
 enum { WAITS_FOR, COUNTER_SET, GAP };
 
@@ -51,7 +51,7 @@ static struct names regions, contexts, communicators, counters;
 static ARRAY(struct place) places;
 static uint32_t strings, groups, ranks;
 static uint64_t now, start, length;
-static char *word[MOST_WORDS];
+static char word[MOST_WORDS][LONGEST_WORD]; // those after the last are empty
 static int words;
 
 static bool is(const char *statement)
@@ -61,7 +61,7 @@ static bool is(const char *statement)
 
 static uint64_t number(int index)
 {
-    return index < words ? (uint64_t)strtoll(word[index], NULL, 10) : 0;
+    return (uint64_t)strtoll(word[index], NULL, 10);
 }
 
 static uint32_t small(int index)
@@ -442,9 +442,14 @@ static void read_description(const char *description)
 {
     char *copy = format_text("%s", description), *rest = copy;
     for (char *statement; (statement = strsep(&rest, ";\n"));) {
-        for (words = 0; words < MOST_WORDS && (word[words] = strsep(&statement, " "));)
-            if (*word[words])
-                unescape(word[words++]);
+        for (words = 0; words < MOST_WORDS; words++)
+            *word[words] = '\0';
+        words = 0;
+        for (char *next; words < MOST_WORDS && (next = strsep(&statement, " "));) {
+            unescape(next);
+            if (*next)
+                snprintf(word[words++], LONGEST_WORD, "%s", next);
+        }
         if (words && !obey()) {
             fprintf(stderr, "write_trace: cannot do '%s'\n", word[0]);
             exit(EXIT_FAILURE);

@@ -389,13 +389,13 @@ static OTF2_CallbackCode on_metric_member(void *data, OTF2_MetricMemberRef self,
 {
     struct reading *reading = data;
     struct trace *trace = reading->trace;
-    const char *mark = strstr(text(trace, description), METRIC_ESTIMATE_MARK + 1);
+    const char *mark = strstr(text(trace, description), &METRIC_ESTIMATE_MARK[1]);
     struct counter counter = {.name = text(trace, name),
                               .unit = text(trace, unit),
                               .scale = pow(base == OTF2_BASE_BINARY ? 2 : 10, (double)exponent),
                               .is_total =
                                   (mode & OTF2_METRIC_VALUE_MASK) == OTF2_METRIC_VALUE_ACCUMULATED,
-                              .is_estimate = mark && strcmp(mark, METRIC_ESTIMATE_MARK + 1) == 0};
+                              .is_estimate = mark && strcmp(mark, &METRIC_ESTIMATE_MARK[1]) == 0};
     define(trace, DEFINED_METRIC_MEMBER, self, reading->members.count);
     ARRAY_ADD(reading->members,
               (struct member){counter, {.member = self, .mode = mode, .type = type}});

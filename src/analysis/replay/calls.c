@@ -96,8 +96,8 @@ void call_release(struct replay *replay, struct call *call)
 
 static bool is_on_stack(const struct lane *lane, uint32_t region, size_t most)
 {
-    for (size_t i = lane->stack.count; i-- && most--;)
-        if (lane->stack.items[i].region == region)
+    for (size_t i = lane_top(lane) ? lane->stack.count : 0; i && most; i--, most--)
+        if (lane->stack.items[i - 1].region == region)
             return true;
     return false;
 }
