@@ -117,7 +117,7 @@ load merging
     mkdir -p empty/run-mine
     run -1 ranktrace merge empty
     equal "$output" 'ranktrace: empty holds no trace: no traced process has written to it'
-    equal "$(find empty | xargs)" 'empty empty/run-mine'
+    equal "$(find empty -mindepth 1)" empty/run-mine
     run -1 ranktrace merge absent
     equal "$output" 'ranktrace: cannot open absent: No such file or directory'
     run ! ranktrace check empty

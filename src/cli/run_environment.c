@@ -22,7 +22,7 @@ static void prepend(const char *variable, const char *item)
 }
 
 // Another copy of the tracer would record every call again, so it is taken out.
-static void drop_preloaded_tracer(void)
+static char *other_preloads(void)
 {
     struct span list = span_of(getenv("LD_PRELOAD") ? getenv("LD_PRELOAD") : ""), item;
     char *kept = allocate(list.length + 1, 1), *end = kept;
@@ -32,8 +32,7 @@ static void drop_preloaded_tracer(void)
             end += sprintf(end, "%s%.*s", end == kept ? "" : ":", SPAN_ARGUMENTS(item));
         free(path);
     }
-    setenv("LD_PRELOAD", kept, true);
-    free(kept);
+    return kept;
 }
 
 bool preload_tracer(void)
@@ -49,12 +48,12 @@ bool preload_tracer(void)
     }
     // The loader splits LD_PRELOAD at spaces, but not its search path.
     bool has_space = strchr(library, ' ');
-    drop_preloaded_tracer();
     // After the user's own, because a sanitizer's library insists on being first.
-    const char *others = getenv("LD_PRELOAD");
+    char *others = other_preloads();
     char *list = format_text("%s%s%s", others, *others ? ":" : "", has_space ? LIBRARY : library);
     setenv("LD_PRELOAD", list, true);
     free(list);
+    free(others);
     if (has_space)
         prepend("LD_LIBRARY_PATH", dirname(library));
     return true;

@@ -22,7 +22,7 @@ static inline double tick_ns(const struct host_clock *clock)
 static inline uint64_t segment_ticks(const struct host_clock *clock, size_t segments)
 {
     uint64_t span = clock->last_tick - clock->first_tick;
-    return span ? (span + segments - 1) / segments : 1;
+    return span > segments && segments ? (span + segments - 1) / segments : 1;
 }
 
 // Gives the bounds for clocks that are cut into so many segments.

@@ -71,26 +71,28 @@ static const char *copy_process(const char *original, const char *run, const cha
     return problem;
 }
 
+static pthread_mutex_t budget_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t freed = PTHREAD_COND_INITIALIZER;
+static uint64_t in_use;
+
 // A translation holds a descriptor and a buffer for each lane, so only so many run at once.
 static enum translation translate_within_budget(const char *journal, const char *run,
                                                 uint32_t lanes, char problem[MESSAGE_MAX])
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static pthread_cond_t freed = PTHREAD_COND_INITIALIZER;
-    static uint64_t in_use;
+
     long limit = sysconf(_SC_OPEN_MAX);
     uint64_t budget = limit > 0 && limit < DESCRIPTORS_MAX ? (uint64_t)limit : DESCRIPTORS_MAX;
     uint64_t wanted = (uint64_t)lanes + DESCRIPTORS_BESIDE_LANES;
-    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&budget_lock);
     while (in_use && in_use + wanted > budget * 3 / 4)
-        pthread_cond_wait(&freed, &lock);
+        pthread_cond_wait(&freed, &budget_lock);
     in_use += wanted;
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&budget_lock);
     enum translation result = translate_journal(journal, run, problem);
-    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&budget_lock);
     in_use -= wanted;
     pthread_cond_broadcast(&freed);
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&budget_lock);
     return result;
 }
 
