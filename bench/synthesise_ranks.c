@@ -64,7 +64,7 @@ static void start(struct rank *rank)
 {
     static const struct {
         const char *name;
-        enum role role;
+        uint16_t role;
     } regions[] = {[REGION_SPLIT] = {"MPI_Comm_split", ROLE_OTHER_COLLECTIVE},
                    [REGION_SEND] = {"MPI_Send", ROLE_POINT_TO_POINT},
                    [REGION_RECEIVE] = {"MPI_Recv", ROLE_POINT_TO_POINT},

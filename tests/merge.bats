@@ -226,6 +226,8 @@ load merging
     rm -r node?
     ranktrace merge out
     equal "$(fingerprint out)" "$(fingerprint whole)"
+    run -0 ranktrace merge out whole/run-a
+    contains "$output" 'whole/run-a holds no run to gather'
     run -1 ranktrace merge out absent
     equal "$output" 'ranktrace: cannot open absent: No such file or directory'
 }

@@ -20,7 +20,8 @@ static bool gather(const char *folder, char **sources, bool is_launched)
         }
     }
     for (char **source = sources; *source; source++)
-        merge_gather(folder, *source, NULL);
+        if (!merge_gather(folder, *source, NULL) && !is_launched)
+            say("%s holds no run to gather; name the folder that holds " RUN_PREFIX "ID", *source);
     merge_gather_journals(folder, NULL);
     return true;
 }

@@ -266,7 +266,7 @@ char *merge_folder(const struct merge_request *request)
     return anchor_of(run);
 }
 
-static bool gather_run(const char *folder, const struct run *source)
+static void gather_run(const char *folder, const struct run *source)
 {
     char *run = format_text("%s/%s", folder, source->name);
     char *from = realpath(source->path, NULL);
@@ -279,24 +279,23 @@ static bool gather_run(const char *folder, const struct run *source)
     if (failures.count)
         say("cannot gather %zu of the processes in %s: %s, for one, because %s", failures.count,
             source->path, failures.items->name, failures.items->problem);
-    bool gathered = to && !failures.count;
+
     processes_free(&failures);
     free(run);
     free(from);
     free(to);
-    return gathered;
 }
 
 bool merge_gather(const char *folder, const char *source, const char *name)
 {
     run_list runs = list_runs(source);
-    bool gathered = true;
+    bool has_runs = runs.count > 0;
     ARRAY_EACH (run, runs)
         if (!name || (*name ? strcmp(run->name + strlen(RUN_PREFIX), name) == 0
                             : is_present(folder, run->name)))
-            gathered &= gather_run(folder, run);
+            gather_run(folder, run);
     runs_free(&runs);
-    return gathered;
+    return has_runs;
 }
 
 void merge_gather_journals(const char *folder, const char *run)

@@ -18,7 +18,7 @@ struct merge_request {
 };
 
 // Brings the processes of another output folder into FOLDER: of the named run, or with NULL of
-// every run, or with "" of those that FOLDER has. Returns false after a message.
+// every run, or with "" of those that FOLDER has. Returns false if SOURCE has no run.
 bool merge_gather(const char *folder, const char *source, const char *run);
 // The same for the folder that RANKTRACE_JOURNAL_DIR names, which other output folders may use too.
 void merge_gather_journals(const char *folder, const char *run);
