@@ -33,25 +33,24 @@ static void clock_reads(struct worker *w, long rounds)
 {
     (void)w;
     while (rounds-- > 0)
-    read_clock_twice();
+        read_clock_twice();
 }
 
 static void barrier(struct worker *w, long rounds)
 {
     while (rounds-- > 0)
-    MPI_Barrier(w->comm);
+        MPI_Barrier(w->comm);
 }
 
 static void allreduce(struct worker *w, long rounds)
 {
     while (rounds-- > 0)
-    MPI_Allreduce(&w->out, w->in, 1, MPI_INT, MPI_SUM, w->comm);
+        MPI_Allreduce(&w->out, w->in, 1, MPI_INT, MPI_SUM, w->comm);
 }
 
 static void send_recv(struct worker *w, long rounds)
 {
-    while (rounds-- > 0)
-    {
+    while (rounds-- > 0) {
         MPI_Send(&w->out, 1, MPI_INT, 0, 1, w->comm);
         MPI_Recv(w->in, 1, MPI_INT, 0, 1, w->comm, MPI_STATUS_IGNORE);
     }
@@ -59,8 +58,7 @@ static void send_recv(struct worker *w, long rounds)
 
 static void nonblocking(struct worker *w, long rounds)
 {
-    while (rounds-- > 0)
-    {
+    while (rounds-- > 0) {
         MPI_Irecv(w->in, 1, MPI_INT, 0, 1, w->comm, &w->requests[0]);
         MPI_Isend(&w->out, 1, MPI_INT, 0, 1, w->comm, &w->requests[1]);
         MPI_Waitall(2, w->requests, MPI_STATUSES_IGNORE);
@@ -70,8 +68,7 @@ static void nonblocking(struct worker *w, long rounds)
 // No two calls have the same arguments, so no record can share an earlier one's.
 static void varied(struct worker *w, long rounds)
 {
-    while (rounds-- > 0)
-    {
+    while (rounds-- > 0) {
         MPI_Send(&w->out, 1, MPI_INT, 0, (int)(rounds % 30000), w->comm);
         MPI_Recv(w->in, 1, MPI_INT, 0, (int)(rounds % 30000), w->comm, MPI_STATUS_IGNORE);
     }
@@ -79,8 +76,7 @@ static void varied(struct worker *w, long rounds)
 
 static void outstanding(struct worker *w, long rounds)
 {
-    while (rounds-- > 0)
-    {
+    while (rounds-- > 0) {
         for (int i = 0; i < OUTSTANDING; i++)
             MPI_Irecv(&w->in[i], 1, MPI_INT, 0, 1, w->comm, &w->requests[i]);
         for (int i = 0; i < OUTSTANDING; i++)
@@ -92,8 +88,7 @@ static void outstanding(struct worker *w, long rounds)
 static void waitany(struct worker *w, long rounds)
 {
     int index;
-    while (rounds-- > 0)
-    {
+    while (rounds-- > 0) {
         for (int i = 0; i < OUTSTANDING; i++)
             MPI_Irecv(&w->in[i], 1, MPI_INT, 0, 1, w->comm, &w->requests[i]);
         for (int i = 0; i < OUTSTANDING; i++) {
@@ -107,8 +102,7 @@ static void persistent(struct worker *w, long rounds)
 {
     MPI_Recv_init(w->in, 1, MPI_INT, 0, 1, w->comm, &w->requests[0]);
     MPI_Send_init(&w->out, 1, MPI_INT, 0, 1, w->comm, &w->requests[1]);
-    while (rounds-- > 0)
-    {
+    while (rounds-- > 0) {
         MPI_Startall(2, w->requests);
         MPI_Waitall(2, w->requests, MPI_STATUSES_IGNORE);
     }
@@ -119,8 +113,7 @@ static void persistent(struct worker *w, long rounds)
 static void matched(struct worker *w, long rounds)
 {
     MPI_Message message;
-    while (rounds-- > 0)
-    {
+    while (rounds-- > 0) {
         MPI_Send(&w->out, 1, MPI_INT, 0, 1, w->comm);
         MPI_Mprobe(0, 1, w->comm, &message, MPI_STATUS_IGNORE);
         MPI_Mrecv(w->in, 1, MPI_INT, &message, MPI_STATUS_IGNORE);
@@ -131,13 +124,12 @@ static void polls(struct worker *w, long rounds)
 {
     int found;
     while (rounds-- > 0)
-    MPI_Iprobe(0, 1, w->comm, &found, MPI_STATUS_IGNORE);
+        MPI_Iprobe(0, 1, w->comm, &found, MPI_STATUS_IGNORE);
 }
 
 static void iallreduce(struct worker *w, long rounds)
 {
-    while (rounds-- > 0)
-    {
+    while (rounds-- > 0) {
         MPI_Iallreduce(&w->out, w->in, 1, MPI_INT, MPI_SUM, w->comm, w->requests);
         MPI_Wait(w->requests, MPI_STATUS_IGNORE);
     }
@@ -147,14 +139,13 @@ static void alltoallv(struct worker *w, long rounds)
 {
     const int one = 1, start = 0;
     while (rounds-- > 0)
-    MPI_Alltoallv(&w->out, &one, &start, MPI_INT, w->in, &one, &start, MPI_INT, w->comm);
+        MPI_Alltoallv(&w->out, &one, &start, MPI_INT, w->in, &one, &start, MPI_INT, w->comm);
 }
 
 static void one_sided(struct worker *w, long rounds)
 {
     MPI_Win_lock_all(0, w->window);
-    while (rounds-- > 0)
-    {
+    while (rounds-- > 0) {
         MPI_Put(&w->out, 1, MPI_INT, 0, 0, 1, MPI_INT, w->window);
         MPI_Win_flush(0, w->window);
     }
@@ -164,15 +155,14 @@ static void one_sided(struct worker *w, long rounds)
 static void file_reads(struct worker *w, long rounds)
 {
     while (rounds-- > 0)
-    MPI_File_read_at(w->file, 0, w->in, 0, MPI_INT, MPI_STATUS_IGNORE);
+        MPI_File_read_at(w->file, 0, w->in, 0, MPI_INT, MPI_STATUS_IGNORE);
 }
 
 static void datatypes(struct worker *w, long rounds)
 {
     MPI_Datatype type;
     (void)w;
-    while (rounds-- > 0)
-    {
+    while (rounds-- > 0) {
         MPI_Type_contiguous(4, MPI_INT, &type);
         MPI_Type_commit(&type);
         MPI_Type_free(&type);
@@ -182,7 +172,7 @@ static void datatypes(struct worker *w, long rounds)
 static void queries(struct worker *w, long rounds)
 {
     while (rounds-- > 0)
-    MPI_Comm_rank(w->comm, w->in);
+        MPI_Comm_rank(w->comm, w->in);
 }
 
 static const struct loop loops[] = {
@@ -232,7 +222,8 @@ static void time_loop(const struct loop *loop, long calls, int threads)
         if (loop->run == one_sided)
             MPI_Win_allocate(sizeof(int), 1, MPI_INFO_NULL, w->comm, &memory, &w->window);
         if (loop->run == file_reads)
-            MPI_File_open(w->comm, "data", MPI_MODE_CREATE | MPI_MODE_RDWR, MPI_INFO_NULL, &w->file);
+            MPI_File_open(w->comm, "data", MPI_MODE_CREATE | MPI_MODE_RDWR, MPI_INFO_NULL,
+                          &w->file);
     }
     for (int i = 1; i < threads; i++)
         pthread_create(&ids[i], NULL, work, &workers[i]);

@@ -44,6 +44,10 @@ unnoticed() {
     unnoticed "$(program company.c "$SOURCE/tests/programs/own_malloc.c")" none
 }
 
+@test "a program built with AddressSanitizer" {
+    ASAN_OPTIONS=detect_leaks=0 unnoticed "$(program company.c -fsanitize=address)" none
+}
+
 @test "a library's static destructor calls MPI" {
     $MPICC "$(program last_word.cpp -shared -fPIC -DOMPI_SKIP_MPICXX)" -o ends_late
     preloaded 2 ./ends_late
@@ -90,7 +94,7 @@ unnoticed() {
     nm -D --defined-only "$PRELOAD" | awk '{ sub(/@.*/, "", $3); print $3 }' | sort -u >ours
     nm -D --defined-only "$(ldd "$PRELOAD" | awk '/libc\.so/ { print $3 }')" |
         awk '{ sub(/@.*/, "", $3); print $3 }' | sort -u >libc
-    equal "$(comm -23 ours libc | grep -viE '^(p?mpix?|gomp|g?ompt?|ranktrace|papi_sde|__cyg|__cxa|glibc)_')" ""
+    equal "$(comm -23 ours libc | grep -viE '^(p?mpix?|gomp|g?ompt?|ranktrace|papi_sde|__cyg|__cxa|__asan|glibc)_')" ""
 }
 
 @test "a bad setting is one message, and the job is traced with the default" {

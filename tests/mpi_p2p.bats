@@ -22,6 +22,16 @@ MESSAGES='MPI_(I?SEND|I?RECV|REQUEST_CANCELLED)'
 EOF
 }
 
+@test "each rank's own archive is valid OTF2" {
+    preloaded 2 "$(program mpi/p2p.c)" modes
+    archives=(ranktrace-out/run-*/*/process.otf2)
+    equal "${#archives[@]} $(find . -name '*.journal' | wc -l)" "2 0"
+    for archive in "${archives[@]}"; do
+        otf2-print --silent -Werror "$archive"
+        ranktrace check "$archive"
+    done
+}
+
 @test "MPI_PROC_NULL gets no message" {
     traced_whole 2 p2p.c nobody
     shows 'MPI_[A-Z_]*' <<'EOF'

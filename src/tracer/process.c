@@ -176,6 +176,13 @@ EXPORTED void _Exit(int status)
     _exit(status);
 }
 
+// AddressSanitizer stops a program in which another library comes first, unless it is told this.
+EXPORTED const char *__asan_default_options(void);
+const char *__asan_default_options(void)
+{
+    return "verify_asan_link_order=0";
+}
+
 __attribute__((constructor)) static void begin(void)
 {
     int saved_errno = errno;

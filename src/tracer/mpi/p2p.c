@@ -9,7 +9,7 @@ ALWAYS_INLINE struct mpi_transfer message(MPI_Count count, MPI_Datatype type, in
 
 ALWAYS_INLINE MPI_Count all_partitions(int partitions, MPI_Count count)
 {
-    return (MPI_Count)((uint64_t)partitions * (uint64_t)count);
+    return partitions * count;
 }
 
 ALWAYS_INLINE void before_message(struct call *call, enum mpi_operation operation,

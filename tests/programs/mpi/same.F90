@@ -25,6 +25,7 @@ program same
 #endif
   integer :: rank, key, length, error
   integer :: values(4) = [1, 2, 3, 4], got(8) = 0, counts(2) = [1, 2], starts(2) = [0, 1]
+  integer :: spaced(5) = [1, 0, 2, 0, 3]
   integer(MPI_ADDRESS_KIND) :: extra = 0
   character(MPI_MAX_OBJECT_NAME) :: name
   double precision :: now
@@ -48,7 +49,7 @@ program same
   call MPI_Isend(values, 2, pair, 1 - rank, 5, comm, requests(2) AND_ERROR)
   call MPI_Waitall(2, requests, MPI_STATUSES_IGNORE AND_ERROR)
   call MPI_Waitall(0, requests, MPI_STATUSES_IGNORE AND_ERROR)
-  call MPI_Send(values, 3, MPI_INTEGER, 1 - rank, 6, comm AND_ERROR)
+  call MPI_Send(spaced(1:5:2), 3, MPI_INTEGER, 1 - rank, 6, comm AND_ERROR)
   call MPI_Mprobe(1 - rank, 6, comm, message, MPI_STATUS_IGNORE AND_ERROR)
   call MPI_Mrecv(got, 8, MPI_INTEGER, message, status AND_ERROR)
   call MPI_Send(values, 1, MPI_INTEGER, MPI_PROC_NULL, 7, comm AND_ERROR)
