@@ -14,7 +14,6 @@ static inline double nanoseconds(void)
 // The least that any tracer can add to a call.
 static inline void read_clock_twice(void)
 {
-    volatile uint64_t ticks = clock_cycles();
-    ticks = clock_cycles();
-    (void)ticks;
+    __asm__ volatile("" : : "r"(clock_cycles()));
+    __asm__ volatile("" : : "r"(clock_cycles()));
 }

@@ -13,6 +13,7 @@ fi
 IFS=';' read -ra given <<<"${PEERS:-}"
 for peer in "${given[@]}"; do
     peers+=("${peer%%=*}")
+    # shellcheck disable=SC2034
     prefix[${peer%%=*}]=${peer#*=}
 done
 

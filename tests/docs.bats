@@ -9,6 +9,7 @@ follow() {
     chmod +x tools/*
     ln -sf "$SOURCE/examples" .
     ln -sf "$(program mpi/same.c)" app
+    # shellcheck disable=SC2016
     sed -n '/^```sh/,/^```/{/^```/!p}' "$SOURCE/$1" >commands
     PREFIX=$BUILD PATH=$PWD/tools:$PATH run -0 bash -e commands
 }
@@ -62,6 +63,7 @@ follow() {
     for folder in */; do
         folder=${folder%/}
         allowed=$(awk -F'|' -v row="\`src/$folder\`" 'index($2, row) { print $4 }' ../docs/architecture.md)
+        # shellcheck disable=SC2013
         for used in $(grep -rhoE --include='*.[ch]' '^#include "[a-z]+/' "$folder" | cut -d'"' -f2 | sort -u); do
             [[ ! -d $used ]] || contains "$folder:$allowed $folder " " ${used%/} "
         done

@@ -19,6 +19,7 @@ teardown_file() {
     mkdir -m 777 "$PREFIX/work"
     cd "$PREFIX/work"
     cp "$(program mpi/p2p.c)" .
+    # shellcheck disable=SC2016
     HOME=$PWD TMPDIR=$PWD "${as_user[@]}" "$PREFIX/bin/ranktrace" run -e os::cpu_time -- \
         "$MPIRUN" -n 2 sh -c 'echo $LD_PRELOAD >preload; exec ./p2p modes'
     equal "$(<preload)" "$PREFIX/lib/libranktrace.so"

@@ -75,7 +75,7 @@ static void on_signal(int number)
     if (number == SIGCHLD)
         children_seen += write(STDOUT_FILENO, "a child ended\n", 14) > 0;
     else
-        alarms += MPI_Wtick() > 0;
+        alarms += MPI_Wtick() > 0; // NOLINT(bugprone-signal-handler): programs do
 }
 
 __attribute__((constructor)) static void before_main(int count, char **arguments)
