@@ -60,6 +60,7 @@ ends_by() {
     run -0 ranktrace report ranktrace-out
     contains "$output" deadlock
     contains "$output" "tag 4242"
+    contains "$output" "tag 77"
     contains "$output" "victim.c:$(grep -n 4242 "$SOURCE/tests/programs/victim.c" | cut -d: -f1)"
 }
 

@@ -98,6 +98,17 @@ ALWAYS_INLINE bool lane_can_return(const struct journal_lane *lane, struct lane_
            lane->window->position >> 32 == mark.position >> 32;
 }
 
+// Records that may prove not to be needed.
+struct lane_stretch {
+    struct lane_mark start;
+    uint64_t end; // the lane's position
+};
+
+ALWAYS_INLINE bool lane_can_take_back(const struct journal_lane *lane, struct lane_stretch stretch)
+{
+    return lane_can_return(lane, stretch.start) && lane->window->position == stretch.end;
+}
+
 ALWAYS_INLINE bool lane_has_room(struct journal_lane *lane, uint64_t now, uint32_t words)
 {
     return likely(now - lane->epoch < lane->epoch_ticks && lane_used(lane) + words < SLOT_WORDS) ||

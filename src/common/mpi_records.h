@@ -15,7 +15,7 @@ enum {
     RECORD_MPI_FILE,                         // fact: struct mpi_object_fact
     RECORD_MPI_REPLACED,     // fact: a persistent request's old handle and its new one
     RECORD_MPI_PERSISTENT,   // fact: struct mpi_persistent_fact
-    RECORD_MPI_REQUEST,      // a handle that this call starts, waits for or cancels
+    RECORD_MPI_REQUESTS,     // handles that this call starts, waits for or cancels
     RECORD_MPI_COMPLETED,    // struct mpi_result
     RECORD_MPI_MATCHED,      // struct mpi_result, then the communicator
     RECORD_MPI_PEER,         // a rank that this call's epoch involves

@@ -36,7 +36,7 @@ static bool begin_record(struct thread *thread, const struct poll *poll, uint64_
         return false;
     record->head = poll->head;
     add_to(record, poll, now);
-    lane_publish(lane, poll->before_enter.position);
+    lane_publish(lane, poll->enter.start.position);
     record = memmove(lane->window->words + lane_used(lane) + 1, record, words * sizeof(uint64_t));
     lane_commit(lane, poll->entered, RECORD_POLLS, words);
     if (run->open == POLL_PLACES_MAX)
@@ -57,7 +57,7 @@ static bool fold(struct thread *thread, const struct poll *poll, uint64_t now)
         return begin_record(thread, poll, now);
     if (thread->counters && !counters_add_poll(thread, poll->entered, now, record->counter_sums))
         return false;
-    lane_publish(&thread->lane, poll->before_enter.position);
+    lane_publish(&thread->lane, poll->enter.start.position);
     add_to(record, poll, now);
     return true;
 }
@@ -67,13 +67,12 @@ void poll_leave_empty(struct thread *thread, const struct poll *poll, bool bysta
     struct poll_run *run = &thread->polls;
     struct journal_lane *lane = &thread->lane;
     uint64_t now = ticks_now();
-    if (poll->before_enter.position != run->end)
+    if (poll->enter.start.position != run->end)
         run->length = run->open = 0;
     bool is_long = run->length >= POLLS_KEPT_WHOLE;
     if (!is_long && !bystander && tracer.settings.of[SETTING_POLLS].number == POLLS_FOLD)
         run->length++;
-    if (!is_long || !lane_can_return(lane, poll->before_enter) ||
-        lane->window->position != poll->after_enter || now < poll->entered ||
+    if (!is_long || !lane_can_take_back(lane, poll->enter) || now < poll->entered ||
         !fold(thread, poll, now)) {
         run->open = 0;
         lane_append(lane, counters_record(thread, now), RECORD_LEAVE, NULL, 0);

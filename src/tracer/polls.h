@@ -21,8 +21,7 @@ struct poll_run {
 
 struct poll {
     struct call_head head;
-    struct lane_mark before_enter;
-    uint64_t after_enter; // the lane's position
+    struct lane_stretch enter;
     uint64_t entered;
 };
 

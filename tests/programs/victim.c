@@ -77,6 +77,11 @@ int main(int count, char **arguments)
     for (int id = 1; id < threads; id++)
         pthread_join(ids[id], NULL);
 
+    MPI_Request never[2] = {MPI_REQUEST_NULL};
+    if (strcmp(arguments[2], "deadlock") == 0 && rank == 1) {
+        MPI_Irecv(&count, 1, MPI_INT, 0, 77, MPI_COMM_WORLD, &never[1]);
+        MPI_Waitall(2, never, MPI_STATUSES_IGNORE);
+    }
     if (strcmp(arguments[2], "deadlock") == 0)
         MPI_Recv(&count, 1, MPI_INT, (rank + 1) % size, 4242, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     MPI_Barrier(MPI_COMM_WORLD);

@@ -182,9 +182,9 @@ void after_call(struct call *call)
 void before_poll(struct call *call, uint32_t operation)
 {
     struct journal_lane *lane = &call->thread->lane;
-    call->poll.before_enter = lane_mark(lane);
+    call->poll.enter.start = lane_mark(lane);
     call->poll.entered = call_enter(call, operation, NULL, 0);
-    call->poll.after_enter = lane_mark(lane).position;
+    call->poll.enter.end = lane_mark(lane).position;
 }
 
 void call_leave_empty(struct call *call, bool bystander)

@@ -24,6 +24,7 @@ struct call {
     MPI_Request own_handle;
     struct scratch scratch;
     struct poll poll;
+    struct lane_stretch transient;
     struct mpi_persistent_fact persistent;
 };
 

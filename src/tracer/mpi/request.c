@@ -5,15 +5,43 @@
 
 #include <sys/mman.h>
 
-// A call that waits for any of its requests names this many, in case it never returns.
-enum { ANY_NAMED_MAX = 32 };
-
 static bool has_generalized_requests;
 
-ALWAYS_INLINE void name_request(struct call *call, uint64_t now, MPI_Request request)
+ALWAYS_INLINE void name_requests(struct call *call, uint64_t now, const MPI_Request *requests,
+                                 int count)
 {
-    uint64_t handle = (word)request;
-    lane_append(&call->thread->lane, now, RECORD_MPI_REQUEST, &handle, 1);
+    struct journal_lane *lane = &call->thread->lane;
+    for (uint32_t left = requests && count > 0 ? (uint32_t)count : 0, words; left; left -= words) {
+        words = left < RECORD_WORDS_MAX ? left : RECORD_WORDS_MAX;
+        uint64_t *handles = lane_reserve(lane, now, words);
+        if (!handles)
+            return;
+        for (uint32_t i = 0; i < words; i++)
+            handles[i] = (word)*requests++;
+        lane_commit(lane, now, RECORD_MPI_REQUESTS, words);
+    }
+}
+
+// What a call waits for matters only if it never returns, so the names are taken back when it does.
+ALWAYS_INLINE void before_wait(struct call *call, const MPI_Request *requests, int count)
+{
+    uint64_t now = call_enter(call, OPERATION_COMPLETE, NULL, 0);
+    call->transient.start = lane_mark(&call->thread->lane);
+    name_requests(call, now, requests, count);
+    call->transient.end = lane_mark(&call->thread->lane).position;
+}
+
+// A long list would cost more to name than the one request that the call completes.
+static void before_wait_any(struct call *call, const MPI_Request *requests, int count)
+{
+    before_wait(call, requests, count <= RECORD_WORDS_MAX ? count : 0);
+}
+
+ALWAYS_INLINE void after_wait(struct call *call)
+{
+    struct journal_lane *lane = &call->thread->lane;
+    if (lane_can_take_back(lane, call->transient))
+        lane_publish(lane, call->transient.start.position);
 }
 
 static bool grow_scratch(struct call *call, size_t bytes)
@@ -66,8 +94,7 @@ ALWAYS_INLINE void return_scratch(struct call *call)
 static void before_start(struct call *call, int count)
 {
     uint64_t now = call_enter(call, OPERATION_START, NULL, 0);
-    for (int i = 0; call->handles && i < count; i++)
-        name_request(call, now, call->handles[i]);
+    name_requests(call, now, call->handles, count);
 }
 
 // Open MPI swaps in a new request for a buffered send whose last message has not yet left.
@@ -86,23 +113,6 @@ ALWAYS_INLINE void keep_handle(struct call *call, const MPI_Request *request, wo
 {
     call->own_handle = request ? *request : (MPI_Request)0;
     call_want_status(call, status);
-}
-
-ALWAYS_INLINE void before_wait(struct call *call)
-{
-    name_request(call, call_enter(call, OPERATION_COMPLETE, NULL, 0), call->own_handle);
-}
-
-static void before_wait_many(struct call *call, int count, int named_max)
-{
-    uint64_t now = call_enter(call, OPERATION_COMPLETE, NULL, 0);
-    MPI_Request none = MPI_REQUEST_NULL;
-    for (int i = 0, named = 0; call->handles && i < count && named < named_max; i++) {
-        if (call->handles[i] != none) {
-            name_request(call, now, call->handles[i]);
-            named++;
-        }
-    }
 }
 
 ALWAYS_INLINE void complete(struct call *call, uint64_t now, MPI_Request handle,
@@ -206,8 +216,7 @@ static void before_free(struct call *call, const MPI_Request *request)
 static void before_cancel(struct call *call, const MPI_Request *request)
 {
     uint64_t now = call_enter(call, OPERATION_CANCEL, NULL, 0);
-    if (request)
-        name_request(call, now, *request);
+    name_requests(call, now, request, 1);
 }
 
 static void before_generalized(struct call *call)

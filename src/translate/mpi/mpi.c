@@ -206,6 +206,17 @@ static void take_fact(struct translator *translator, const struct record *record
     }
 }
 
+static void take_request(struct location *location, const struct open_call *call, uint64_t handle)
+{
+    if (call->operation == OPERATION_CANCEL)
+        requests_cancel(location->translator->mpi, call->entered, handle);
+    // A window that fills among the handles settles the call early.
+    else if (call->operation == OPERATION_START && call->has_begun)
+        requests_start(location, call->entered, handle);
+    else
+        ARRAY_ADD(location->mpi->handles, handle);
+}
+
 void mpi_take(struct translator *translator, struct location *location, const struct record *record)
 {
     if (record->kind <= RECORD_MPI_PERSISTENT || !location || !record->words) {
@@ -217,13 +228,9 @@ void mpi_take(struct translator *translator, struct location *location, const st
     if (record->kind == RECORD_MPI_COMPLETED) {
         record_read(record, 0, &status, sizeof status);
         requests_complete(location, record->time, call ? call->entered : record->time, &status);
-    } else if (record->kind == RECORD_MPI_REQUEST && call) {
-        ARRAY_ADD(location->mpi->handles, record->payload[0]);
-        if (call->operation == OPERATION_CANCEL)
-            requests_cancel(translator->mpi, call->entered, record->payload[0]);
-        // The window filled among the handles, which settled the call early.
-        if (call->has_begun && call->operation == OPERATION_START)
-            requests_start(location, call->entered, record->payload[0]);
+    } else if (record->kind == RECORD_MPI_REQUESTS && call) {
+        for (uint32_t i = 0; i < record->words; i++)
+            take_request(location, call, record->payload[i]);
     } else if (record->kind == RECORD_MPI_MATCHED) {
         requests_take_match(location, record);
     } else if (record->kind == RECORD_MPI_PEER && call &&
