@@ -43,10 +43,10 @@ probes() {
         "1e9 * $seconds / $events, $megabytes"
 }
 
-# loop_seconds RATE: the time that LAMMPS reports for its steps.
+# loop_seconds SETTING...: the time that LAMMPS reports for its steps.
 loop_seconds() {
     rm -rf ranktrace-out
-    $MPIRUN -n 2 env LD_PRELOAD="$PRELOAD" RANKTRACE_SAMPLE_RATE="$1" lmp -in "$MELT" -log none |
+    $MPIRUN -n 2 env LD_PRELOAD="$PRELOAD" "$@" lmp -in "$MELT" -log none |
         awk '/^Loop time/ { print $4 }'
 }
 
@@ -57,11 +57,19 @@ sampling() {
         return
     fi
     for ((round = 0; round < 3 * ROUNDS; round++)); do
-        calculate '%f\n' "$(loop_seconds 100) / $(loop_seconds 0)"
+        calculate '%f\n' "$(loop_seconds RANKTRACE_SAMPLE_RATE=100) / $(loop_seconds)"
     done | sort -g >ratios
     calculate 'LAMMPS slows by %.2f%% (the median of pairs of runs; the middle half lie from %.2f%% to %.2f%%)\n' \
         "100 * ($(median <ratios) - 1), 100 * ($(sed -n "$((3 * ROUNDS / 4 + 1))p" ratios) - 1), \
          100 * ($(tac ratios | sed -n "$((3 * ROUNDS / 4 + 1))p") - 1)"
+    # So small a cost is lost in the noise of a shared machine. A hundred times as much is not.
+    local often=(RANKTRACE_SAMPLE_COUNTER=perf::TASK-CLOCK RANKTRACE_SAMPLE_PERIOD=100000)
+    ranktrace counters perf::TASK-CLOCK >/dev/null 2>&1 || return 0
+    for ((round = 0; round < ROUNDS; round++)); do
+        calculate '%f\n' "$(loop_seconds "${often[@]}") / $(loop_seconds)"
+    done >ratios
+    calculate 'At 10,000 Hz it slows by %.0f%%, which makes %.2f%% at 100 Hz\n' \
+        "100 * ($(median <ratios) - 1), $(median <ratios) - 1"
 }
 
 for part in ${PARTS:-probes sampling}; do
