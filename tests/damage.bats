@@ -1,6 +1,9 @@
 load helpers
 load traces
 
+# OTF2 leaks when it gives up on a file, and asks for as much memory as a damaged count says.
+export ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0:allocator_may_return_null=1:max_allocation_size_mb=256
+
 # refused PART: every command says so in one line, and exits 1.
 refused() {
     local command

@@ -30,9 +30,10 @@ cycle_is() {
     for ((tries = 0; tries < 300; tries++)); do
         text=$(ranktrace report ranktrace-out 2>&1 | tr -s ' \n' ' ')
         [[ $text == *deadlock*"ranks 3-4: in MPI_Barrier"* ]] && break
+        kill -0 "$job" || break
         sleep 0.1
     done
-    cat pid.* | xargs kill -KILL || true
+    cat pid.* | xargs -r kill -KILL || true
     wait "$job" || true
     contains "$text" 'This is a snapshot of a running job'
     text=$(ranktrace report ranktrace-out | tr -s ' \n' ' ')

@@ -19,20 +19,30 @@ export class Coverage {
         this.values = new Float64Array((width + 2) * slots);
     }
 
-    /** @param {number} time @param {number} slot @param {number} weight */
-    step(time, slot, weight) {
+    /** @param {number} time @param {number} slot @param {number} weight @param {number} covered */
+    step(time, slot, weight, covered) {
+        const { values, slots } = this;
         const exact = (time - this.from) * this.scale;
         const x = exact < 0 ? 0 : exact > this.width ? this.width : exact;
-        const pixel = x | 0;
-        const later = weight * (x - pixel);
-        this.values[pixel * this.slots + slot] += weight - later;
-        this.values[(pixel + 1) * this.slots + slot] += later;
+        const at = (x | 0) * slots;
+        const later = weight * (x - (x | 0));
+        values[at + slot] += weight - later;
+        values[at + slots + slot] += later;
+        if (covered < 0) return;
+        values[at + covered] -= weight - later;
+        values[at + slots + covered] -= later;
     }
 
-    /** @param {number} start @param {number} end @param {number} slot @param {number} weight */
-    add(start, end, slot, weight) {
-        this.step(start, slot, weight);
-        this.step(end, slot, -weight);
+    /**
+     * @param {number} start
+     * @param {number} end
+     * @param {number} slot
+     * @param {number} weight
+     * @param {number} covered A slot that loses as much, or -1.
+     */
+    add(start, end, slot, weight, covered = -1) {
+        this.step(start, slot, weight, covered);
+        this.step(end, slot, -weight, covered);
     }
 
     total() {
@@ -62,8 +72,13 @@ export function coverRow(coverage, row, outer, inner, weight) {
             for (let i = first; i < last; i++) {
                 const share = list === sums ? (weight * ticks[i]) / (end[i] - start[i]) : weight;
                 const region = list === sums ? regions[i] : regionOfCall[i];
-                coverage.add(start[i], end[i], slotOf[region + 1], share);
-                if (covers) coverage.add(start[i], end[i], slotOf[parents[i]], -share);
+                coverage.add(
+                    start[i],
+                    end[i],
+                    slotOf[region + 1],
+                    share,
+                    covers ? slotOf[parents[i]] : -1,
+                );
             }
         }
     }
@@ -76,6 +91,7 @@ export class Raster {
         this.image = new ImageData(width, height);
         this.pixels = new Uint32Array(this.image.data.buffer);
         this.coverage = new Coverage(width, SLOTS, from, to);
+        this.channels = Float64Array.from(theme.channels.flat());
         this.line = new Uint32Array(width);
         this.isMixed = new Uint8Array(width + 1);
     }
@@ -83,9 +99,13 @@ export class Raster {
     /** @param {Float64Array} shares */
     blend(shares) {
         const { line, isMixed } = this;
-        const channels = Float64Array.from(theme.channels.flat());
+        const { channels } = this;
         for (let x = 0; x < line.length; x++) {
-            let [red, green, blue, sum, most] = [0, 0, 0, 0, 0];
+            let red = 0;
+            let green = 0;
+            let blue = 0;
+            let sum = 0;
+            let most = 0;
             for (let slot = 0; slot < SLOTS; slot++) {
                 const share = shares[x * SLOTS + slot];
                 if (share < 1e-6) continue;
