@@ -131,11 +131,13 @@ company_is_harmless() {
             RANKTRACE_COUNTER_READS=$reads traced "$SOFTWARE" 50mixture 3000mixture 50ms
             checks_clean
             work perf::PAGE-FAULTS | sed 1,50d >"faults-$reads"
-            work perf::TASK-CLOCK | tail -250 | sort -n | sed -n 125p >"clock-$reads"
+            # The reads themselves take time, which is what a stretch with no work shows.
+            work perf::TASK-CLOCK >clock
+            echo "$(tail -250 clock | sort -n | sed -n 125p) - $(sort -n clock | sed -n 750p)" >"clock-$reads"
         done
         cmp faults-needed faults-always
         within "$(total <faults-needed)" 1000 3000
-        within "$(<clock-needed) / $(<clock-always)" 0.99 1.01 && return
+        within "($(<clock-needed)) / ($(<clock-always))" 0.99 1.01 && return
     done
     echo "after $attempt attempts" && false
 }

@@ -54,7 +54,9 @@ on_small_disk() {
 
 @test "a disk that fills during translation keeps the journal" {
     unshare --mount true || skip "this user cannot mount a small disk"
-    for kilobytes in 10000 15000; do
+    run ! preloaded 1 "$(victim)" 50000 kill
+    journal=$(find ranktrace-out -name '*.journal' -printf %k)
+    for kilobytes in $((journal * 5 / 4)) $((journal * 7 / 4)); do
         run -0 on_small_disk $kilobytes "$MPIRUN" -n 1 env LD_PRELOAD="$PRELOAD" "$(victim)" 50000 none
         contains "$output" "cannot translate the journals (No space left on device"
         holds_finished_calls 0

@@ -17,5 +17,5 @@ tests_fuzz_journal_LDFLAGS = -fsanitize=fuzzer
 
 # All that the tests run but the libraries.
 tools: $(BUILT_SOURCES)
-	$(AM_V_at)$(MAKE) $(AM_MAKEFLAGS) $(bin_PROGRAMS) $(check_PROGRAMS)
+	$(AM_V_at)$(MAKE) $(AM_MAKEFLAGS) $(bin_PROGRAMS) $(check_PROGRAMS) $(check_DATA)
 .PHONY: tools

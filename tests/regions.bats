@@ -183,6 +183,7 @@ reaches_the_api() {
     # The build tree stands in for an installation.
     sed "s|^libdir=.*|libdir=$BUILD/lib|; s|^includedir=.*|includedir=$SOURCE/src/api|" \
         "$BUILD/src/api/ranktrace.pc" >ranktrace.pc
+    # shellcheck disable=SC2016
     sed -n '/^```sh/,/^```/{/^```/!p}' "$SOURCE"/docs/{threads,regions}.md |
         sed "s|^mpicc|$MPICC|; s|mpirun|$MPIRUN|; s|python3|/usr/bin/&|" >commands
     PKG_CONFIG_PATH=$PWD bash -e commands

@@ -27,7 +27,8 @@ static int print_help(void)
 
 static int print_version(void)
 {
-    printf(PACKAGE_STRING "\nMPI: " BUILT_FOR_MPI "\nPAPI: %s\nOTF2: " OTF2_VERSION "\n", hwc_built_for());
+    printf(PACKAGE_STRING "\nMPI: " BUILT_FOR_MPI "\nPAPI: %s\nOTF2: " OTF2_VERSION "\n",
+           hwc_built_for());
     return EXIT_SUCCESS;
 }
 

@@ -15,6 +15,8 @@ enum thread_state {
     THREAD_UNTRACED,
 };
 
+enum { HIDDEN_LOCKS_MAX = 4 };
+
 struct scratch {
     void *memory;
     size_t bytes;
@@ -38,6 +40,7 @@ struct thread {
         uint32_t locks_held;   // with a record; never too few
         uint64_t constructs;   // a stack of bits: whether each open one of OpenMP's has a record
         uint32_t forks, tasks; // made on this location so far
+        const volatile void *hidden_locks[HIDDEN_LOCKS_MAX]; // held, the latest first
     } scopes;
     struct journal_lane lane;
     struct poll_run polls;

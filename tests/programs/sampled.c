@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -45,8 +46,10 @@ static void threads(void)
 // These two are never restarted after a handler.
 static void system_calls(void)
 {
+    // With slack, every sleep would end at a tick, and no tick would find the thread running.
+    prctl(PR_SET_TIMERSLACK, 1);
     while (seconds_run() < 0.2) {
-        for (volatile int i = 0; i < 5000; i++) {
+        for (volatile int i = 0; i < 50000; i++) {
         }
         assert(nanosleep(&(struct timespec){.tv_nsec = 1}, NULL) == 0);
         assert(ppoll(NULL, 0, &(struct timespec){.tv_nsec = 1}, NULL) == 0);

@@ -12,7 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { ROUNDS = 40, EXCHANGES = 10, PAUSE_US = 30000 };
+enum { ROUNDS = 40, EXCHANGES = 10, TURN_NS = 10000000 };
 
 static int (*real_clock)(clockid_t, struct timespec *);
 static int64_t namespace_shift;
@@ -34,6 +34,12 @@ static int64_t true_time(void)
     struct timespec now;
     real_clock(CLOCK_MONOTONIC, &now);
     return now.tv_sec * 1000000000 + now.tv_nsec - namespace_shift;
+}
+
+static void sleep_until(int64_t time)
+{
+    for (int64_t left; (left = time - true_time()) > 0;)
+        usleep((useconds_t)(left / 1000));
 }
 
 static int64_t exchange(int rank, int peer, int64_t fastest)
@@ -62,18 +68,23 @@ int main(int count, char **arguments)
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     snprintf(name, sizeof name, "truth.%d", rank);
     FILE *truth = fopen(name, "w");
-    int64_t fastest = INT64_MAX;
+    int64_t fastest = INT64_MAX, turn_start = true_time();
+    MPI_Bcast(&turn_start, 1, MPI_INT64_T, 0, MPI_COMM_WORLD);
     for (int round = 0; round < ROUNDS; round++) {
         if (strcmp(mode, "step") == 0 && rank == 1 && round == ROUNDS / 2)
             setenv("FAKETIME", "-3600", 1);
-        for (int peer = 0; peer < size; peer++)
-            if (peer != rank)
-                fastest = exchange(rank, peer, fastest);
+        // Pairs take turns while the others sleep: real hosts do not compete for a processor.
+        for (int one = 0; one < size; one++) {
+            for (int other = one + 1; other < size; other++) {
+                sleep_until(turn_start += TURN_NS);
+                if (rank == one || rank == other)
+                    fastest = exchange(rank, one + other - rank, fastest);
+            }
+        }
         int64_t before = true_time();
         MPI_Topo_test(MPI_COMM_WORLD, &topology);
         int64_t after = true_time();
         fprintf(truth, "mark %d %lld %lld\n", rank, (long long)before, (long long)after);
-        usleep(PAUSE_US);
     }
     fprintf(truth, "fastest %lld\nwall %d %lld\n", (long long)fastest, rank, (long long)time(NULL));
     fclose(truth);

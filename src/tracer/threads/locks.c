@@ -4,9 +4,37 @@
 
 #include <errno.h>
 
+// A hidden library's function may end in a jump to the unlock, which then seems to come from the
+// program. So the locks that such a library takes are remembered.
+static void remember_if_hidden(const volatile void *lock)
+{
+    struct thread *thread = this_thread;
+    if (thread->state != THREAD_READY || process_halt() ||
+        module_shows_call(thread->scopes.module, REGION(pthread_mutex_lock)))
+        return;
+    const volatile void **locks = thread->scopes.hidden_locks;
+    for (size_t i = HIDDEN_LOCKS_MAX - 1; i > 0; i--)
+        locks[i] = locks[i - 1];
+    locks[0] = lock;
+}
+
+static bool forget_hidden(const volatile void *lock)
+{
+    const volatile void **locks = this_thread->scopes.hidden_locks;
+    bool found = false;
+    for (size_t i = 0; i < HIDDEN_LOCKS_MAX; i++) {
+        found |= locks[i] == lock;
+        if (found)
+            locks[i] = i + 1 < HIDDEN_LOCKS_MAX ? locks[i + 1] : NULL;
+    }
+    return found;
+}
+
 ALWAYS_INLINE int took(struct runtime_call call, const volatile void *lock, enum lock_mode mode,
                        int error)
 {
+    if (unlikely(!call.region) && !error)
+        remember_if_hidden(lock);
     return runtime_leave_locking(call,
                                  (struct lock_record){(uintptr_t)lock, mode, PARADIGM_PTHREAD},
                                  !error || error == EOWNERDEAD, error);
@@ -15,7 +43,9 @@ ALWAYS_INLINE int took(struct runtime_call call, const volatile void *lock, enum
 static __attribute__((noinline)) int give_slowly(enum libc_function function, void *lock,
                                                  struct caller caller)
 {
-    struct runtime_call call = runtime_enter_unlocking(&libc_regions[function], caller);
+    struct runtime_call call = {REGION_HIDDEN, 0};
+    if (this_thread->state == THREAD_READY && !forget_hidden(lock))
+        call = runtime_enter_unlocking(&libc_regions[function], caller);
     int error = ((int (*)(void *))libc_next(function))(lock);
     return runtime_leave_unlocking(
         call, (struct lock_record){(uintptr_t)lock, LOCK_EXCLUSIVE, PARADIGM_PTHREAD}, error);
@@ -28,7 +58,7 @@ ALWAYS_INLINE int give(enum libc_function function, const volatile void *lock, s
     struct runtime_call call = {__atomic_load_n(&libc_regions[function].id, __ATOMIC_ACQUIRE), 0};
     if (unlikely(thread->state != THREAD_READY || !call.region || process_halt() ||
                  !module_holds(thread->scopes.module, caller.site) ||
-                 thread->scopes.module->is_tracer ||
+                 thread->scopes.module->is_tracer || thread->scopes.hidden_locks[0] == lock ||
                  !module_shows_call(thread->scopes.module, &libc_regions[function])))
         return give_slowly(function, (void *)lock, caller);
     thread_set_state(thread, THREAD_PROBING);

@@ -132,9 +132,10 @@ void sampling_start_process(void)
 {
     const struct setting_value *settings = tracer.settings.of;
     uint64_t rate = settings[SETTING_SAMPLE_RATE].number;
-    is_by_counter = settings[SETTING_SAMPLE_COUNTER].text.length;
-    if (!rate && !is_by_counter)
+    bool has_counter = settings[SETTING_SAMPLE_COUNTER].text.length;
+    if (!rate && !has_counter)
         return;
+    is_by_counter = has_counter;
     const char *problem = stack_start();
     if (problem) {
         diagnose("no samples are taken: %s. Install libunwind (Debian: libunwind8)", problem);
@@ -143,7 +144,7 @@ void sampling_start_process(void)
     if (rate && is_by_counter)
         diagnose("RANKTRACE_SAMPLE_RATE is not used, because RANKTRACE_SAMPLE_COUNTER is set");
     loaded_find((uintptr_t)take_sample, &ours);
-    period_ns = is_by_counter ? 0 : period_for(rate);
+    period_ns = has_counter ? 0 : period_for(rate);
     struct sample_source_record source = {is_by_counter ? settings[SETTING_SAMPLE_PERIOD].number
                                                         : period_ns};
     fact_append(NULL, RECORD_SAMPLE_SOURCE, &source, sizeof source,
