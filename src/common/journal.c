@@ -11,13 +11,21 @@
 
 uint32_t journal_checksum(const struct journal_slot *slot)
 {
-    // Fletcher's sums: a cycle a word, which a CRC cannot match on every processor.
-    uint64_t sum = slot->position ^ slot->lane, sum_of_sums = slot->location;
-    for (uint32_t i = 0; i < (uint32_t)slot->position; i++) {
-        sum += slot->words[i];
-        sum_of_sums += sum;
+    // Fletcher's sums in columns: several words a cycle, which no CRC matches on every processor.
+    enum { COLUMNS = 8 };
+    uint64_t sums[COLUMNS] = {0}, sums_of_sums[COLUMNS] = {0};
+    size_t used = (uint32_t)slot->position, at = 0;
+    for (; at + COLUMNS <= used; at += COLUMNS) {
+#pragma GCC unroll 8
+        for (size_t i = 0; i < COLUMNS; i++)
+            sums_of_sums[i] += sums[i] += slot->words[at + i];
     }
-    return (uint32_t)hash_add(hash_add(0, sum), sum_of_sums);
+    uint64_t digest = hash_add(hash_add(slot->lane, slot->position), slot->location);
+    for (size_t i = 0; i < COLUMNS; i++)
+        digest = hash_add(hash_add(digest, sums[i]), sums_of_sums[i]);
+    for (; at < used; at++)
+        digest = hash_add(digest, slot->words[at]);
+    return (uint32_t)digest;
 }
 
 static bool refuse(char problem[MESSAGE_MAX], const char *cause)

@@ -111,7 +111,8 @@ ALWAYS_INLINE bool lane_can_take_back(const struct journal_lane *lane, struct la
 
 ALWAYS_INLINE bool lane_has_room(struct journal_lane *lane, uint64_t now, uint32_t words)
 {
-    return likely(now - lane->epoch < lane->epoch_ticks && lane_used(lane) + words < SLOT_WORDS) ||
+    return (likely(now - lane->epoch < lane->epoch_ticks) &&
+            likely(lane_used(lane) < SLOT_WORDS - words)) ||
            lane_make_room(lane, now, words);
 }
 
@@ -139,37 +140,51 @@ ALWAYS_INLINE uint64_t payload_word(const void *payload, uint32_t index)
     return word;
 }
 
+// Sets two neighbouring 32-bit fields of a payload. Stored one by one, they would stall the
+// processor when they are loaded as a word.
+ALWAYS_INLINE void payload_set_pair(void *first, uint32_t low, uint32_t high)
+{
+    _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the low half must come first");
+    uint64_t word = low | (uint64_t)high << 32;
+    memcpy(first, &word, sizeof word);
+}
+
+ALWAYS_INLINE bool payload_equals(const uint64_t *stored, const void *payload, uint32_t words)
+{
+#pragma GCC unroll 10
+    for (uint32_t i = 0; i < words; i++)
+        if (unlikely(stored[i] != payload_word(payload, i)))
+            return false;
+    return true;
+}
+
 // Appends a record, and shares its payload with an earlier one where it can. With a constant
 // WORDS the payload never leaves the registers.
 ALWAYS_INLINE void lane_append(struct journal_lane *lane, uint64_t now, uint32_t kind,
                                const void *payload, uint32_t words)
 {
-    if (!lane_has_room(lane, now, words))
+    if (unlikely(!lane_has_room(lane, now, words)))
         return;
     struct journal_slot *window = lane->window;
-    uint64_t position = window->position, digest = 0, difference = 0;
-    uint32_t used = (uint32_t)position, at = 0;
+    uint64_t position = window->position, digest = 0;
+    size_t used = (uint32_t)position, at = 0;
     if (words) {
 #pragma GCC unroll 10
         for (uint32_t i = 0; i < words; i++)
-            digest = digest * 5 + payload_word(payload, i);
+            digest += payload_word(payload, i) << i % 4;
         uint16_t *recent = &lane->recent[digest * 0x9e3779b97f4a7c15u >> 56];
         at = *recent;
-        if (likely(at + words <= used)) {
-#pragma GCC unroll 10
-            for (uint32_t i = 0; i < words; i++)
-                difference |= window->words[at + i] ^ payload_word(payload, i);
-        }
-        if (at + words > used || difference) {
-            at = *recent = (uint16_t)(used + 1);
+        if (unlikely(at + words > used || !payload_equals(window->words + at, payload, words))) {
+            at = used + 1;
+            *recent = (uint16_t)at;
 #pragma GCC unroll 10
             for (uint32_t i = 0; i < words; i++)
                 window->words[at + i] = payload_word(payload, i);
             position += words;
         }
     }
-    window->words[used] =
-        record_head_pack((struct record_head){kind, words, at, (uint32_t)(now - lane->epoch)});
+    window->words[used] = record_head_pack(
+        (struct record_head){kind, words, (uint32_t)at, (uint32_t)(now - lane->epoch)});
     lane_publish(lane, position + 1);
 }
 

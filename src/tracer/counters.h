@@ -49,7 +49,8 @@ ALWAYS_INLINE bool counters_are_known(const struct thread_counters *counters, ui
 ALWAYS_INLINE uint64_t counters_record(struct thread *thread, uint64_t now)
 {
     const struct thread_counters *counters = thread->counters;
-    if (!counters || likely(counters_are_known(counters, now, counters->journal_holds_until)))
+    if (likely(!counters) ||
+        likely(counters_are_known(counters, now, counters->journal_holds_until)))
         return now;
     return counters_read_and_record(thread, now);
 }

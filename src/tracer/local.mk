@@ -15,6 +15,8 @@ lib_libranktrace_so_SOURCES = \
 	src/tracer/run.c src/tracer/run.h \
 	src/tracer/thread.c src/tracer/thread.h \
 	$(TRACER_COUNTER_FILES) $(TRACER_THREAD_FILES) $(TRACER_MPI_FILES)
+# Vectorised, a probe would load as a pair what was just stored word by word, which stalls.
+lib_libranktrace_so_CFLAGS = $(AM_CFLAGS) -fno-tree-slp-vectorize
 # It links to the C library alone: every process of a job loads it, shells too.
 lib_libranktrace_so_LDFLAGS = $(AS_SHARED_OBJECT) -Wl,-z,now
 lib_libranktrace_so_LDADD = libhwc.a libcommon.a -ldl

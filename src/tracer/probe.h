@@ -37,12 +37,18 @@ ALWAYS_INLINE uint64_t probe_stamp(struct thread *thread)
     return counters_record(thread, ticks_now());
 }
 
+// The same for an ENTER. A window that is nearly full is written first, outside the region.
+ALWAYS_INLINE uint64_t probe_stamp_enter(struct thread *thread)
+{
+    if (likely(thread->lane.epoch_ticks) && unlikely(lane_used(&thread->lane) > FLUSH_AT_WORDS))
+        lane_flush(&thread->lane, ticks_now());
+    return probe_stamp(thread);
+}
+
 // CALL starts with a struct call_head. Returns the time.
 ALWAYS_INLINE uint64_t probe_enter(struct thread *thread, const void *call, uint32_t words)
 {
-    if (unlikely(thread->lane.epoch_ticks && lane_used(&thread->lane) > FLUSH_AT_WORDS))
-        lane_flush(&thread->lane, ticks_now());
-    uint64_t now = probe_stamp(thread);
+    uint64_t now = probe_stamp_enter(thread);
     lane_append(&thread->lane, now, RECORD_ENTER, call, words);
     return now;
 }

@@ -54,7 +54,7 @@ ALWAYS_INLINE void call_open(struct call *call, struct thread *thread, enum thre
 ALWAYS_INLINE uint32_t call_region(const struct thread *thread, const struct mpi_function *function,
                                    struct origin origin)
 {
-    return process_halt() || !module_holds(thread->module, origin.site)
+    return unlikely(process_halt()) || unlikely(!module_holds(thread->module, origin.site))
                ? REGION_HIDDEN
                : __atomic_load_n(&function->region.id, __ATOMIC_ACQUIRE);
 }
@@ -64,7 +64,8 @@ ALWAYS_INLINE bool call_begin(struct call *call, struct mpi_function *function,
                               struct origin origin)
 {
     struct thread *thread = this_thread;
-    uint32_t region = thread->state == THREAD_READY ? call_region(thread, function, origin) : 0;
+    uint32_t region =
+        likely(thread->state == THREAD_READY) ? call_region(thread, function, origin) : 0;
     if (unlikely(!region))
         return call_begin_slowly(call, function, origin);
     thread_set_state(thread, THREAD_PROBING);
@@ -82,19 +83,27 @@ ALWAYS_INLINE void call_set_form(struct call *call, enum mpi_form form, const MP
 ALWAYS_INLINE uint64_t call_enter(struct call *call, uint32_t operation, const void *arguments,
                                   uint32_t words)
 {
-    struct call_head head = {call->head.region, (uint16_t)operation, call->head.form,
-                             call->head.site};
+    struct call_head head = {.site = call->head.site};
+    payload_set_pair(&head.region, call->head.region, operation | (uint32_t)call->head.form << 16);
     uint64_t record[WORDS_OF(head) + CALL_ARGUMENT_WORDS_MAX];
     memcpy(record, &head, sizeof head);
 #pragma GCC unroll 8
     for (uint32_t i = 0; i < words; i++)
         record[WORDS_OF(head) + i] = payload_word(arguments, i);
-    if (unlikely(head.form == FORM_PERSISTENT)) {
+    if (unlikely(call->head.form == FORM_PERSISTENT)) {
         call->persistent = (struct mpi_persistent_fact){.head = head};
         for (uint32_t i = 0; i < words; i++)
             call->persistent.arguments[i] = payload_word(arguments, i);
     }
     return probe_enter(call->thread, record, WORDS_OF(head) + words);
+}
+
+ALWAYS_INLINE struct mpi_transfer transfer_of(word object, int peer, int tag, MPI_Count count,
+                                              MPI_Datatype type)
+{
+    struct mpi_transfer transfer = {.object = object, .count = count, .type = (word)type};
+    payload_set_pair(&transfer.peer, (uint32_t)peer, (uint32_t)tag);
+    return transfer;
 }
 
 ALWAYS_INLINE void call_proceed(struct call *call)

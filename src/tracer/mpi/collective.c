@@ -10,10 +10,10 @@ enum { WORDS_WITH_ONE_SIZE = offsetof(struct mpi_collective, receive_count) / si
 ALWAYS_INLINE struct mpi_collective collective(enum mpi_collective_kind kind, MPI_Comm comm,
                                                int root, const void *buffer)
 {
-    return (struct mpi_collective){.comm = (word)comm,
-                                   .root = root,
-                                   .kind = (uint16_t)kind,
-                                   .in_place = buffer == MPI_IN_PLACE};
+    struct mpi_collective arguments = {.comm = (word)comm};
+    payload_set_pair(&arguments.root, (uint32_t)root,
+                     kind | (uint32_t)(buffer == MPI_IN_PLACE) << 16);
+    return arguments;
 }
 
 ALWAYS_INLINE void before_unsized(struct call *call, struct mpi_collective arguments)
@@ -29,9 +29,9 @@ ALWAYS_INLINE void before_one_size(struct call *call, struct mpi_collective argu
     call_enter(call, OPERATION_COLLECTIVE, &arguments, WORDS_WITH_ONE_SIZE);
 }
 
-static void before_two_sizes(struct call *call, struct mpi_collective arguments,
-                             MPI_Count send_count, MPI_Datatype send_type, MPI_Count receive_count,
-                             MPI_Datatype receive_type)
+ALWAYS_INLINE void before_two_sizes(struct call *call, struct mpi_collective arguments,
+                                    MPI_Count send_count, MPI_Datatype send_type,
+                                    MPI_Count receive_count, MPI_Datatype receive_type)
 {
     arguments.send_count = send_count;
     arguments.send_type = (word)send_type;

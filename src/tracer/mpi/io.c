@@ -5,8 +5,7 @@
 static void before_transfer(struct call *call, int action, MPI_File file, MPI_Count count,
                             MPI_Datatype type)
 {
-    struct mpi_transfer arguments = {
-        .object = (word)file, .tag = action, .count = count, .type = (word)type};
+    struct mpi_transfer arguments = transfer_of((word)file, 0, action, count, type);
     call_enter(call, OPERATION_FILE, &arguments, WORDS_OF(arguments));
 }
 

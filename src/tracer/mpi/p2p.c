@@ -4,7 +4,7 @@
 ALWAYS_INLINE struct mpi_transfer message(MPI_Count count, MPI_Datatype type, int peer, int tag,
                                           MPI_Comm comm)
 {
-    return (struct mpi_transfer){(word)comm, peer, tag, count, (word)type};
+    return transfer_of((word)comm, peer, tag, count, type);
 }
 
 ALWAYS_INLINE MPI_Count all_partitions(int partitions, MPI_Count count)
@@ -18,8 +18,8 @@ ALWAYS_INLINE void before_message(struct call *call, enum mpi_operation operatio
     call_enter(call, operation, &transfer, WORDS_OF(transfer));
 }
 
-static void before_exchange(struct call *call, struct mpi_transfer send,
-                            struct mpi_transfer receive)
+ALWAYS_INLINE void before_exchange(struct call *call, struct mpi_transfer send,
+                                   struct mpi_transfer receive)
 {
     struct mpi_transfer both[] = {send, receive};
     call_enter(call, OPERATION_SEND_RECEIVE, both, WORDS_OF(both));
@@ -27,7 +27,7 @@ static void before_exchange(struct call *call, struct mpi_transfer send,
 
 static void before_probe(struct call *call, int source, int tag, MPI_Comm comm)
 {
-    struct mpi_transfer wanted = {.object = (word)comm, .peer = source, .tag = tag};
+    struct mpi_transfer wanted = transfer_of((word)comm, source, tag, 0, 0);
     call_enter(call, OPERATION_PROBE, &wanted, WORDS_OF(wanted));
 }
 

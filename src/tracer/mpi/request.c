@@ -7,8 +7,9 @@
 
 static bool has_generalized_requests;
 
+// Sharing an earlier list is worth the search only for names that are KEPT.
 ALWAYS_INLINE void name_requests(struct call *call, uint64_t now, const MPI_Request *requests,
-                                 int count)
+                                 int count, bool kept)
 {
     struct journal_lane *lane = &call->thread->lane;
     for (uint32_t left = requests && count > 0 ? (uint32_t)count : 0, words; left; left -= words) {
@@ -18,7 +19,10 @@ ALWAYS_INLINE void name_requests(struct call *call, uint64_t now, const MPI_Requ
             return;
         for (uint32_t i = 0; i < words; i++)
             handles[i] = (word)*requests++;
-        lane_commit(lane, now, RECORD_MPI_REQUESTS, words);
+        if (kept)
+            lane_append(lane, now, RECORD_MPI_REQUESTS, handles, words);
+        else
+            lane_commit(lane, now, RECORD_MPI_REQUESTS, words);
     }
 }
 
@@ -27,7 +31,7 @@ ALWAYS_INLINE void before_wait(struct call *call, const MPI_Request *requests, i
 {
     uint64_t now = call_enter(call, OPERATION_COMPLETE, NULL, 0);
     call->transient.start = lane_mark(&call->thread->lane);
-    name_requests(call, now, requests, count);
+    name_requests(call, now, requests, count, false);
     call->transient.end = lane_mark(&call->thread->lane).position;
 }
 
@@ -94,7 +98,7 @@ ALWAYS_INLINE void return_scratch(struct call *call)
 static void before_start(struct call *call, int count)
 {
     uint64_t now = call_enter(call, OPERATION_START, NULL, 0);
-    name_requests(call, now, call->handles, count);
+    name_requests(call, now, call->handles, count, true);
 }
 
 // Open MPI swaps in a new request for a buffered send whose last message has not yet left.
@@ -216,7 +220,7 @@ static void before_free(struct call *call, const MPI_Request *request)
 static void before_cancel(struct call *call, const MPI_Request *request)
 {
     uint64_t now = call_enter(call, OPERATION_CANCEL, NULL, 0);
-    name_requests(call, now, request, 1);
+    name_requests(call, now, request, 1, true);
 }
 
 static void before_generalized(struct call *call)

@@ -5,14 +5,14 @@
 static void before_window(struct call *call, enum mpi_window_action action, MPI_Win window,
                           int peer)
 {
-    struct mpi_transfer arguments = {.object = (word)window, .peer = peer, .tag = (int32_t)action};
+    struct mpi_transfer arguments = transfer_of((word)window, peer, (int)action, 0, 0);
     call_enter(call, OPERATION_WINDOW, &arguments, 2);
 }
 
 static void before_access(struct call *call, enum mpi_window_action action, MPI_Win window,
                           int peer, MPI_Count count, MPI_Datatype type)
 {
-    struct mpi_transfer arguments = {(word)window, peer, (int32_t)action, count, (word)type};
+    struct mpi_transfer arguments = transfer_of((word)window, peer, (int)action, count, type);
     call_enter(call, OPERATION_WINDOW, &arguments, WORDS_OF(arguments));
 }
 
@@ -20,10 +20,9 @@ static void before_fetch(struct call *call, MPI_Win window, int peer, MPI_Op ope
                          MPI_Count count, MPI_Datatype type, MPI_Count fetched_count,
                          MPI_Datatype fetched_type)
 {
-    struct mpi_fetch arguments = {{(word)window, peer, WINDOW_FETCH_AND_ACCUMULATE,
-                                   operation == MPI_NO_OP ? 0 : count, (word)type},
-                                  fetched_count,
-                                  (word)fetched_type};
+    struct mpi_fetch arguments = {transfer_of((word)window, peer, WINDOW_FETCH_AND_ACCUMULATE,
+                                              operation == MPI_NO_OP ? 0 : count, type),
+                                  fetched_count, (word)fetched_type};
     call_enter(call, OPERATION_WINDOW, &arguments, WORDS_OF(arguments));
 }
 

@@ -24,9 +24,12 @@ ALWAYS_INLINE struct mpi_result status_result(const MPI_Status *status)
     uint64_t bytes = high >> 1 << 32 | (unsigned)status->count_lo;
     bool cancelled = high & 1;
 #endif
-    return (struct mpi_result){.source = status->MPI_SOURCE,
-                               .tag = status->MPI_TAG,
-                               .size = (bytes & STATUS_BYTES) | (cancelled ? STATUS_CANCELLED : 0)};
+    struct mpi_result result = {.size =
+                                    (bytes & STATUS_BYTES) | (cancelled ? STATUS_CANCELLED : 0)};
+    // MPI has just stored these one by one, so they must not be loaded as one word.
+    const volatile MPI_Status *fresh = status;
+    payload_set_pair(&result.source, (uint32_t)fresh->MPI_SOURCE, (uint32_t)fresh->MPI_TAG);
+    return result;
 }
 
 static inline int error_class(int error)

@@ -49,7 +49,7 @@ void __cyg_profile_func_enter(void *function, void *site)
     if (scope_admit(thread, SCOPE_FUNCTION)) {
         uint64_t record[] = {(uintptr_t)function, CALLER.frame};
         module_of(thread, record[0]);
-        lane_append(&thread->lane, scope_stamp(thread), RECORD_FUNCTION_ENTER, record,
+        lane_append(&thread->lane, probe_stamp_enter(thread), RECORD_FUNCTION_ENTER, record,
                     WORDS_OF(record));
     }
     probe_end(thread);

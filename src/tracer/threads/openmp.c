@@ -75,7 +75,8 @@ void openmp_begin_team(uint64_t fork, unsigned member, unsigned size)
     if (!thread)
         return;
     struct team_record record = {fork, member, size};
-    lane_append(&thread->lane, scope_stamp(thread), RECORD_TEAM_BEGIN, &record, WORDS_OF(record));
+    lane_append(&thread->lane, probe_stamp_enter(thread), RECORD_TEAM_BEGIN, &record,
+                WORDS_OF(record));
     probe_end(thread);
 }
 
@@ -103,7 +104,7 @@ void openmp_enter(enum openmp_region region, uintptr_t site, bool is_wanted)
     if (id) {
         // It has no frame, since no jump may leave a construct.
         struct caller caller = {program_site(thread, site), 0};
-        scope_enter(thread, scope_stamp(thread), SCOPE_CALL, id, caller);
+        scope_enter(thread, probe_stamp_enter(thread), SCOPE_CALL, id, caller);
     }
     thread->scopes.constructs = thread->scopes.constructs << 1 | (id != REGION_HIDDEN);
     probe_end(thread);
@@ -187,7 +188,8 @@ bool openmp_begin_task(uint64_t task, uintptr_t site)
     if (!thread)
         return false;
     struct task_record record = {task, program_site(thread, site), id};
-    lane_append(&thread->lane, scope_stamp(thread), RECORD_TASK_BEGIN, &record, WORDS_OF(record));
+    lane_append(&thread->lane, probe_stamp_enter(thread), RECORD_TASK_BEGIN, &record,
+                WORDS_OF(record));
     probe_end(thread);
     return true;
 }

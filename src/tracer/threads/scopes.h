@@ -65,14 +65,6 @@ ALWAYS_INLINE void append_word(struct thread *thread, uint64_t now, uint32_t kin
     lane_append(&thread->lane, now, kind, &word, 1);
 }
 
-// The time for an ENTER. A window that is nearly full is written first, outside the region.
-ALWAYS_INLINE uint64_t scope_stamp(struct thread *thread)
-{
-    if (unlikely(thread->lane.epoch_ticks && lane_used(&thread->lane) > FLUSH_AT_WORDS))
-        lane_flush(&thread->lane, ticks_now());
-    return probe_stamp(thread);
-}
-
 ALWAYS_INLINE void scope_enter(struct thread *thread, uint64_t now, enum scope_kind kind,
                                uint32_t region, struct caller caller)
 {
@@ -130,7 +122,7 @@ ALWAYS_INLINE struct runtime_call runtime_enter_in(struct thread *thread, struct
     if (likely(call.region)) {
         // A jump to the caller's own frame ends the call too.
         caller.frame--;
-        call.entered = releases ? probe_stamp(thread) : scope_stamp(thread);
+        call.entered = releases ? probe_stamp(thread) : probe_stamp_enter(thread);
         scope_enter(thread, call.entered, SCOPE_CALL, call.region, caller);
         thread->scopes.open++;
     }

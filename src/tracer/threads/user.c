@@ -75,7 +75,7 @@ static void begin(const char *name, size_t length, void *site)
     if (named && scope_admit(thread, SCOPE_USER)) {
         uint32_t region = region_id(thread, &named->region);
         struct caller caller = {site_of(thread, (uintptr_t)site), 0};
-        scope_enter(thread, scope_stamp(thread), SCOPE_USER, region, caller);
+        scope_enter(thread, probe_stamp_enter(thread), SCOPE_USER, region, caller);
     }
     probe_end(thread);
 }
