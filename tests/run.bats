@@ -60,6 +60,10 @@ load merging
     equal "$output" "libm.so.6:$(realpath "$PRELOAD")"
 }
 
+@test "run leaves the command its debuginfod servers" {
+    equal "$(DEBUGINFOD_URLS="file://$PWD" ranktrace run printenv DEBUGINFOD_URLS)" "file://$PWD"
+}
+
 @test "run passes a signal on, and still merges" {
     ranktrace run -- sh -c 'trap "exit 9" TERM; touch ready; while :; do sleep 0.02; done' 3>&- &
     wait_for ready

@@ -1,6 +1,8 @@
 // The subcommands, one file each.
 #pragma once
 
+#include <stdlib.h>
+
 enum { EXIT_USAGE = 2 };
 
 struct command {
@@ -12,3 +14,9 @@ struct command {
 
 extern const struct command run_command, merge_command, check_command, counters_command,
     report_command, view_command, export_command, translate_command;
+
+// libdw would send the build ids of the user's programs to these servers, and wait for them.
+static inline void keep_libdw_offline(void)
+{
+    unsetenv("DEBUGINFOD_URLS");
+}

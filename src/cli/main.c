@@ -43,6 +43,8 @@ static int dispatch(int count, char **arguments)
         return print_help();
     if (strcmp(name, "--version") == 0)
         return print_version();
+    if (strcmp(name, run_command.name) != 0) // which waits until its command has the environment
+        keep_libdw_offline();
     for (size_t i = 0; i < LENGTH_OF(commands); i++)
         if (strcmp(name, commands[i]->name) == 0)
             return commands[i]->run(count, arguments);
@@ -53,8 +55,6 @@ static int dispatch(int count, char **arguments)
 int main(int count, char **arguments)
 {
     archive_capture_errors();
-    // libdw would send the build ids of the user's programs to these servers, and wait for them.
-    unsetenv("DEBUGINFOD_URLS");
     int status = dispatch(count - 1, arguments + 1);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         say("cannot write to standard output: %m");

@@ -159,6 +159,7 @@ static void finish(void)
         say("next: ranktrace merge %s", session.folder);
         return;
     }
+    keep_libdw_offline();
     merge_gather_journals(session.folder, session.name);
     char *anchor = merge_folder(
         &(struct merge_request){session.folder, session.name, .detail = MERGE_AFTER_RUN});
