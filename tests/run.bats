@@ -64,6 +64,11 @@ load merging
     equal "$(DEBUGINFOD_URLS="file://$PWD" ranktrace run printenv DEBUGINFOD_URLS)" "file://$PWD"
 }
 
+@test "the merge that run leaves for later can be pasted into a shell" {
+    run -0 ranktrace run --no-merge -o 'my out' -- true
+    equal "${lines[-1]}" "ranktrace: next: ranktrace merge 'my out'"
+}
+
 @test "run passes a signal on, and still merges" {
     ranktrace run -- sh -c 'trap "exit 9" TERM; touch ready; while :; do sleep 0.02; done' 3>&- &
     wait_for ready

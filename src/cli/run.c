@@ -4,6 +4,7 @@
 #include "cli/run_environment.h"
 #include "cli/run_ranks.h"
 #include "cli/summary.h"
+#include "cli/traces.h"
 #include "common/clock.h"
 #include "common/files.h"
 #include "common/layout.h"
@@ -156,7 +157,9 @@ static bool prepare(void)
 static void finish(void)
 {
     if (session.skips_merge) {
-        say("next: ranktrace merge %s", session.folder);
+        char *word = as_shell_word(session.folder);
+        say("next: ranktrace merge %s", word);
+        free(word);
         return;
     }
     keep_libdw_offline();

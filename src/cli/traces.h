@@ -1,4 +1,4 @@
-// What check, report, view and export share.
+// What the commands that read a trace, or name one, share.
 #pragma once
 
 #include "analysis/trace.h"
