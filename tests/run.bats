@@ -41,6 +41,13 @@ load merging
     equal "$(ls)" file
 }
 
+@test "an unknown letter is named, and not the option before it" {
+    run -2 ranktrace run --no-merge -zq true
+    equal "$output" "ranktrace: run has no option -z; see 'ranktrace run --help'"
+    run -2 ranktrace report --all=yes out
+    equal "$output" "ranktrace: report has no option --all=yes; see 'ranktrace report --help'"
+}
+
 @test "run's help has every option with its variable" {
     run -0 ranktrace run --help
     contains "$output" '-e, --counters=LIST'

@@ -47,6 +47,15 @@ static int code_of(const struct usage *usage, size_t index)
     return letter ? letter : FIRST_LONG_ONLY + (int)index;
 }
 
+// Returns NULL if no option has the code.
+static const struct option_row *row_of(const struct usage *usage, int code)
+{
+    for (size_t i = 0; i < usage->option_count; i++)
+        if (code == code_of(usage, i))
+            return &usage->options[i];
+    return NULL;
+}
+
 int options_parse(const struct usage *usage, int count, char **arguments)
 {
     struct option *names = allocate(usage->option_count + 2, sizeof *names);
@@ -63,12 +72,9 @@ int options_parse(const struct usage *usage, int count, char **arguments)
     names[usage->option_count] = (struct option){"help", no_argument, NULL, 'h'};
 
     int code;
-    while ((code = getopt_long(count, arguments, letters, names, NULL)) != -1 && code != 'h' &&
-           code != '?' && code != ':') {
-        for (size_t i = 0; i < usage->option_count; i++)
-            if (code == code_of(usage, i))
-                *usage->options[i].value = usage->options[i].form ? optarg : "";
-    }
+    const struct option_row *given;
+    while ((given = row_of(usage, code = getopt_long(count, arguments, letters, names, NULL))))
+        *given->value = given->form ? optarg : "";
     free(names);
     free(letters);
 
@@ -77,7 +83,7 @@ int options_parse(const struct usage *usage, int count, char **arguments)
         print_help(usage, command);
     if (code == ':')
         say("%s needs a value", arguments[optind - 1]);
-    else if (code == '?' && optopt && strncmp(arguments[optind - 1], "--", 2) != 0)
+    else if (code == '?' && optopt && optopt != 'h' && !row_of(usage, optopt))
         say("%s has no option -%c; see 'ranktrace %s --help'", command, optopt, command);
     else if (code == '?')
         say("%s has no option %s; see 'ranktrace %s --help'", command, arguments[optind - 1],
