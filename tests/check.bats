@@ -193,6 +193,13 @@ PARTIAL='ranktrace::partial killed; process 1 ranktrace::end cut%20short'
     fails 'never received' 'ranks 2; foreign; on 0; send 1 world 0 1'
 }
 
+@test "a pause does not make an incomplete foreign archive count as whole" {
+    passes '2 unmatched records excused' \
+        'ranks 2; property OTF2::MPI_COMMUNICATION_COMPLETE false; foreign' \
+        'on 0; at 1; pause; at 2; resume; at 3; send 1 world 0 4' \
+        'on 1; at 1; pause; at 2; resume; at 4; recv 0 world 0 8'
+}
+
 @test "one process's archive is held only to what one process can show" {
     local alone='ranks 1; property RANKTRACE::ONE_PROCESS true; on 0; send 5 world 0 1'
     passes 'were not matched' "$alone; begin; end bcast world 3 0 4"

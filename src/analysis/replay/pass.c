@@ -63,7 +63,7 @@ static void replay_note(struct replay *replay, struct lane *lane, const struct e
 {
     struct process_state *state = &replay->processes[lane->process];
     if (event->kind == EVENT_RECORDING || event->kind == EVENT_GAP)
-        state->has_holes = state->is_partial;
+        state->has_holes |= state->is_partial;
     if (event->kind == EVENT_RECORDING && event->detail && state->is_partial)
         state->resumed = MAX(state->resumed, event->time);
     for (const struct observer *to = replay->observers; to < replay->observers_end; to++)
