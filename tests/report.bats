@@ -144,6 +144,12 @@ planted() {
         ["a", 2, 100, 80,  "b", 1, 40, 10,  "MPI_Test", 1000, 10, 10]'
 }
 
+@test "a function whose name starts like a semaphore's is computation" {
+    report 'ranks 1; on 0; enter sem_solve; at 70; leave sem_solve; enter sem_wait; at 100; leave sem_wait'
+    holds '[.functions[] | .function, .kind] == ["sem_solve", "user", "sem_wait", "threading"]'
+    holds '.threads[0] | (.compute_seconds | near(70e-6)) and (.threading_seconds | near(30e-6))'
+}
+
 @test "counters are split between calls and computation, with derived figures" {
     local at='metric PAPI_TOT_CYC %d; metric PAPI_TOT_INS %d; metric PAPI_DP_OPS %d'
     # shellcheck disable=SC2059

@@ -201,12 +201,26 @@ static OTF2_CallbackCode on_location(void *data, OTF2_LocationRef self, OTF2_Str
     return OTF2_CALLBACK_SUCCESS;
 }
 
+// By the whole name, because programs have functions such as sem_solve.
+static bool is_semaphore_call(const char *name)
+{
+    static const char *const calls[] = {
+        "sem_wait", "sem_trywait", "sem_timedwait", "sem_clockwait", "sem_post",  "sem_getvalue",
+        "sem_init", "sem_destroy", "sem_open",      "sem_close",     "sem_unlink"};
+    for (size_t i = 0; i < LENGTH_OF(calls); i++)
+        if (strcmp(name, calls[i]) == 0)
+            return true;
+    return false;
+}
+
 // Names count too, because some tracers give every region the same paradigm and role.
 static enum region_kind region_kind(const char *name, OTF2_Paradigm paradigm, OTF2_RegionRole role)
 {
-    static const char *const threading[] = {"pthread_", "sem_", "omp_set_", "omp_unset_"};
+    static const char *const threading[] = {"pthread_", "omp_set_", "omp_unset_"};
     if (paradigm == OTF2_PARADIGM_MPI || starts_with(name, "MPI_"))
         return REGION_MPI;
+    if (is_semaphore_call(name))
+        return REGION_THREADING;
     for (size_t i = 0; i < LENGTH_OF(threading); i++)
         if (starts_with(name, threading[i]))
             return REGION_THREADING;
@@ -230,7 +244,7 @@ static enum region_role region_role(const char *name, OTF2_Paradigm paradigm, OT
         return ROLE_QUERY;
     if (strcmp(name, "MPI_Probe") == 0 || strcmp(name, "MPI_Mprobe") == 0)
         return ROLE_PROBE;
-    if (strstr(name, "rdlock") || starts_with(name, "sem_"))
+    if (strstr(name, "rdlock") || is_semaphore_call(name))
         return ROLE_SHARED_LOCK;
     bool barrier = role == OTF2_REGION_ROLE_BARRIER || role == OTF2_REGION_ROLE_IMPLICIT_BARRIER;
     return barrier && paradigm == OTF2_PARADIGM_OPENMP ? ROLE_TEAM_BARRIER : ROLE_PLAIN;
