@@ -23,6 +23,7 @@ libanalysis_a_SOURCES = \
 	src/analysis/read/definitions.c \
 	src/analysis/read/pack.c \
 	src/analysis/read/read.h \
+	src/analysis/read/region_kinds.c \
 	src/analysis/read/source.c src/analysis/read/source.h \
 	src/analysis/read/sources.c src/analysis/read/sources.h \
 	src/analysis/replay/calls.c \
@@ -40,6 +41,7 @@ libanalysis_a_SOURCES = \
 	src/analysis/report/findings.c \
 	src/analysis/report/layout.c src/analysis/report/layout.h \
 	src/analysis/report/parts.h \
+	src/analysis/report/phrases.c \
 	src/analysis/report/ranks.c \
 	src/analysis/report/regions.c \
 	src/analysis/report/report.c src/analysis/report/report.h \

@@ -25,6 +25,8 @@ size_t batch_pack(const struct batch *batch, unsigned char *bytes);
 void batch_unpack(struct batch *batch, const unsigned char *bytes, size_t length);
 
 bool read_definitions(struct trace *trace);
+enum region_kind region_kind(const char *name, OTF2_Paradigm paradigm, OTF2_RegionRole role);
+enum region_role region_role(const char *name, OTF2_Paradigm paradigm, OTF2_RegionRole role);
 
 // Says that the trace cannot be read, with OTF2's own error if there is one. Returns false.
 bool say_unreadable(const struct trace *trace, const char *format, ...)
