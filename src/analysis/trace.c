@@ -1,6 +1,7 @@
 #include "analysis/trace.h"
 
 #include "analysis/read/read.h"
+#include "analysis/words.h"
 #include "archive/archive.h"
 #include "common/message.h"
 #include "common/trace_names.h"
@@ -23,11 +24,9 @@ const char *const process_end_names[] = {END_FINISHED, END_CUT_SHORT, END_RUNNIN
 
 const char *trace_text(struct trace *trace, const char *format, ...)
 {
-    char *text;
     va_list arguments;
     va_start(arguments, format);
-    if (vasprintf(&text, format, arguments) < 0)
-        out_of_memory();
+    char *text = format_arguments(format, arguments);
     va_end(arguments);
     return *ARRAY_ADD(trace->strings, text);
 }

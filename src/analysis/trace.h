@@ -236,14 +236,19 @@ struct source_line {
     uint32_t line;
 };
 
+static inline struct source_line context_line(const struct trace *trace, uint32_t context)
+{
+    return (struct source_line){trace->contexts.items[context].file,
+                                trace->contexts.items[context].line};
+}
+
 // Where the site's region was called, or else where it is defined.
 static inline struct source_line site_line(const struct trace *trace, uint32_t site)
 {
     uint32_t context = trace->sites.items[site].context;
     if (context == NONE)
         return (struct source_line){site_region(trace, site)->file, site_region(trace, site)->line};
-    return (struct source_line){trace->contexts.items[context].file,
-                                trace->contexts.items[context].line};
+    return context_line(trace, context);
 }
 
 static inline const char *context_function(const struct trace *trace, uint32_t context)

@@ -113,13 +113,19 @@ size_t count_characters(const char *text)
     return count;
 }
 
+char *format_arguments(const char *format, va_list arguments)
+{
+    char *text;
+    if (vasprintf(&text, format, arguments) < 0)
+        out_of_memory();
+    return text;
+}
+
 void print_line(const char *format, ...)
 {
-    char *line;
     va_list arguments;
     va_start(arguments, format);
-    if (vasprintf(&line, format, arguments) < 0)
-        out_of_memory();
+    char *line = format_arguments(format, arguments);
     va_end(arguments);
     text_make_printable(line);
     puts(line);

@@ -2,6 +2,7 @@
 // within one printf: printf("%s", as_bytes(n).text).
 #pragma once
 
+#include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -23,6 +24,10 @@ char *as_utf8(const char *text);
 // How many bytes the first COUNT characters of UTF-8 text take, and how many characters it has.
 size_t bytes_of_characters(const char *text, size_t count);
 size_t count_characters(const char *text);
+
+// format_text, for a function that passes its own arguments on.
+char *format_arguments(const char *format, va_list arguments)
+    __attribute__((format(printf, 1, 0), returns_nonnull));
 
 // Like printf, with control characters made harmless and a newline added.
 void print_line(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -1,3 +1,4 @@
+#include "analysis/words.h"
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "common/array.h"
@@ -25,13 +26,6 @@ static void report(enum hwc_error kind __attribute__((unused)), const char *mess
     say("%s", message);
 }
 
-static void print_line(char *line)
-{
-    text_make_printable(line);
-    puts(line);
-    free(line);
-}
-
 // Prints a heading unless it is the one above.
 static void begin_section(const char *heading)
 {
@@ -50,22 +44,21 @@ static void print_event(const struct hwc_event *event)
     else
         snprintf(unit, sizeof unit, "%s%s", prefixes[event->exponent / 3 + 3],
                  *event->unit ? event->unit : "#");
-    print_line(format_text("  %-*s %-4s %s%s%s%s", NAME_COLUMNS, event->name, unit,
-                           event->description, event->is_gauge ? " (gauge)" : "",
-                           event->is_host ? " (whole host)" : "",
-                           event->is_estimate ? " (estimate)" : ""));
+    print_line("  %-*s %-4s %s%s%s%s", NAME_COLUMNS, event->name, unit, event->description,
+               event->is_gauge ? " (gauge)" : "", event->is_host ? " (whole host)" : "",
+               event->is_estimate ? " (estimate)" : "");
 }
 
 static void show_library(const char *version, const char *file)
 {
     begin_section("PAPI:");
-    print_line(format_text("  %s, from %s", version, file));
+    print_line("  %s, from %s", version, file);
 }
 
 static void show_component(const char *name, const char *why_off)
 {
     begin_section("Components:");
-    print_line(format_text("  %-20s %s%s", name, why_off ? "off: " : "on", why_off ? why_off : ""));
+    print_line("  %-20s %s%s", name, why_off ? "off: " : "on", why_off ? why_off : "");
     if (why_off && strcmp(name, "perf_event") == 0)
         printf("  %-20s the kernel's software events are opened without it\n", "");
 }
@@ -79,7 +72,7 @@ static void show_event(const struct hwc_event *event)
 static void show_group(struct span name, struct span list)
 {
     begin_section("Groups:");
-    print_line(format_text("  %-10.*s %.*s", SPAN_ARGUMENTS(name), SPAN_ARGUMENTS(list)));
+    print_line("  %-10.*s %.*s", SPAN_ARGUMENTS(name), SPAN_ARGUMENTS(list));
 }
 
 static void print_set(const struct hwc_set *set)

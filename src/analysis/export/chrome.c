@@ -60,8 +60,7 @@ static char *context_members(struct trace *trace, uint32_t index)
 {
     const struct context *context = &trace->contexts.items[index];
     return named_members(context_function(trace, index), "sample",
-                         context_function(trace, context->parent),
-                         (struct source_line){context->file, context->line});
+                         context_function(trace, context->parent), context_line(trace, index));
 }
 
 static char *counter_members(struct trace *trace, uint32_t index)

@@ -56,7 +56,7 @@ static char *context_cells(struct trace *trace, uint32_t index)
 {
     const struct context *context = &trace->contexts.items[index];
     return name_cells(context_function(trace, index), context_function(trace, context->parent),
-                      (struct source_line){context->file, context->line});
+                      context_line(trace, index));
 }
 
 static char *counter_cells(struct trace *trace, uint32_t index)

@@ -72,7 +72,7 @@ static void name_context(struct names *names, uint64_t index)
     json_t *entry = add_entry(names->contexts, index);
     if (entry)
         fill_place(names, entry, context->region, context->parent,
-                   (struct source_line){context->file, context->line});
+                   context_line(names->trace, (uint32_t)index));
 }
 
 static void name_text(json_t *entries, uint64_t index, const char *text)

@@ -10,12 +10,6 @@ static inline struct site_profile *site_of(struct profile *profile, uint32_t sit
     return &profile->sites.items[site];
 }
 
-static inline void add_count(struct count *sum, struct count count)
-{
-    sum->value += count.value;
-    sum->ticks += count.ticks;
-}
-
 static void need_counts(const struct profile *profile, struct site_profile *site)
 {
     if (!site->inside) {

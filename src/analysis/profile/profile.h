@@ -11,6 +11,12 @@ struct count {
     uint64_t ticks;
 };
 
+static inline void add_count(struct count *sum, struct count count)
+{
+    sum->value += count.value;
+    sum->ticks += count.ticks;
+}
+
 struct longest {
     uint64_t start, ticks;
     uint32_t location;

@@ -70,11 +70,8 @@ json_t *report_compare(json_t *report, json_t *baseline)
     for (size_t i = 0; i < LENGTH_OF(figures); i++)
         if (i != 1 || strcmp(text_at(report, "efficiency.of"), "ranks") == 0)
             compare_figure(rows, reports, figures[i][0], figures[i][1], figures[i][2]);
-    for (int kind = 0; kind < WAIT_KINDS; kind++) {
-        char *key = format_text("%s_seconds", wait_names[kind]);
-        compare_figure(rows, reports, wait_phrase(wait_names[kind]).text, "s", key);
-        free(key);
-    }
+    for (enum wait_kind kind = 0; kind < WAIT_KINDS; kind++)
+        compare_figure(rows, reports, wait_phrase(wait_names[kind]).text, "s", wait_key(kind).text);
     const char *name;
     json_object_foreach (at(report, "derived"), name, value)
         if (at(at(baseline, "derived"), name))

@@ -104,11 +104,9 @@ void grid_print(struct grid *grid, bool in_full)
 
 void print_paragraph(const char *lead, const char *format, ...)
 {
-    char *text;
     va_list arguments;
     va_start(arguments, format);
-    if (vasprintf(&text, format, arguments) < 0)
-        out_of_memory();
+    char *text = format_arguments(format, arguments);
     va_end(arguments);
     int indent = (int)strlen(lead);
     size_t room = MIN(screen_width(), WIDEST_PARAGRAPH) - (size_t)indent;

@@ -15,6 +15,9 @@ void add_counters(json_t *report, struct profile *profile);
 void add_stands(json_t *report, struct profile *profile);
 void add_findings(json_t *report);
 
+// The key of all waiting of one kind: "late_sender_seconds".
+struct words wait_key(enum wait_kind kind);
+
 // Adds "counters" and "derived" to ROW, with a PREFIX if it is not "", for COUNTS by column that
 // cover TICKS in all. A set that took turns is scaled to those ticks.
 void put_counts(json_t *row, const char *prefix, const struct profile *profile,

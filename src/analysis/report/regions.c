@@ -14,10 +14,8 @@ static void add_site(const struct profile *profile, struct site_profile *sum,
         sum->longest = site->longest;
     if (site->inside && !sum->inside)
         sum->inside = allocate(profile->columns, sizeof *sum->inside);
-    for (uint32_t column = 0; site->inside && column < profile->columns; column++) {
-        sum->inside[column].value += site->inside[column].value;
-        sum->inside[column].ticks += site->inside[column].ticks;
-    }
+    for (uint32_t column = 0; site->inside && column < profile->columns; column++)
+        add_count(&sum->inside[column], site->inside[column]);
 }
 
 static json_t *longest_json(struct trace *trace, struct longest longest)

@@ -70,13 +70,13 @@ static void print_efficiency(json_t *report)
 
 static void print_waiting(json_t *report)
 {
-    char text[WAIT_KINDS * 64] = "", key[64];
-    for (int kind = 0; kind < WAIT_KINDS; kind++) {
-        snprintf(key, sizeof key, "%s_seconds", wait_names[kind]);
+    char text[WAIT_KINDS * 64] = "";
+    for (enum wait_kind kind = 0; kind < WAIT_KINDS; kind++) {
+        double seconds = real_at(report, wait_key(kind).text);
         size_t length = strlen(text);
-        if (real_at(report, key) > 0)
+        if (seconds > 0)
             snprintf(text + length, sizeof text - length, "%s%.30s %.30s", length ? ", " : "",
-                     wait_phrase(wait_names[kind]).text, as_seconds(real_at(report, key)).text);
+                     wait_phrase(wait_names[kind]).text, as_seconds(seconds).text);
     }
     print_paragraph("Waiting        ", "%s", text);
 }

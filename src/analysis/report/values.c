@@ -25,11 +25,9 @@ void put_real(json_t *object, const char *key, double value)
 
 void put_text(json_t *object, const char *key, const char *format, ...)
 {
-    char *text;
     va_list arguments;
     va_start(arguments, format);
-    if (vasprintf(&text, format, arguments) < 0)
-        out_of_memory();
+    char *text = format_arguments(format, arguments);
     va_end(arguments);
     char *valid = as_utf8(text);
     put(object, key, json_string_nocheck(valid));

@@ -50,16 +50,21 @@ static json_t *wait_json(struct trace *trace, const struct tally *first, const s
         place_json(trace, longest->waiter.location, longest->waiter.time, wait_ticks(longest)));
 }
 
+struct words wait_key(enum wait_kind kind)
+{
+    struct words key;
+    snprintf(key.text, sizeof key.text, "%s_seconds", wait_names[kind]);
+    return key;
+}
+
 void add_waits(json_t *report, struct profile *profile)
 {
     struct trace *trace = profile->trace;
-    for (int kind = 0; kind < WAIT_KINDS; kind++) {
+    for (enum wait_kind kind = 0; kind < WAIT_KINDS; kind++) {
         uint64_t ticks = 0;
         for (size_t i = 0; i < trace->locations.count; i++)
             ticks += profile->threads[i].waited[kind];
-        char key[64];
-        snprintf(key, sizeof key, "%s_seconds", wait_names[kind]);
-        put_real(report, key, trace_seconds(trace, ticks));
+        put_real(report, wait_key(kind).text, trace_seconds(trace, ticks));
     }
     json_t *waits = json_array();
     struct tally *tallies = profile->tallies.items;
