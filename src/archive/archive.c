@@ -92,15 +92,24 @@ static OTF2_FlushType always_flush(void *unused, OTF2_FileType type, OTF2_Locati
     return OTF2_FLUSH;
 }
 
-OTF2_Archive *archive_create(const char *folder, const char *name, uint64_t definition_chunk)
+OTF2_Archive *archive_begin(const char *folder, const char *name, uint64_t definition_chunk)
 {
     static const OTF2_FlushCallbacks flush = {.otf2_pre_flush = always_flush};
-    static const OTF2_MemoryCallbacks memory = {lend_chunk, take_chunk_back};
     OTF2_Archive *archive =
         OTF2_Archive_Open(folder, name, OTF2_FILEMODE_WRITE, EVENT_CHUNK_BYTES, definition_chunk,
                           OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
-    if (archive && (OTF2_Archive_SetFlushCallbacks(archive, &flush, NULL) ||
-                    OTF2_Archive_SetMemoryCallbacks(archive, &memory, NULL) ||
+    if (archive && OTF2_Archive_SetFlushCallbacks(archive, &flush, NULL)) {
+        OTF2_Archive_Close(archive);
+        return NULL;
+    }
+    return archive;
+}
+
+OTF2_Archive *archive_create(const char *folder, const char *name, uint64_t definition_chunk)
+{
+    static const OTF2_MemoryCallbacks memory = {lend_chunk, take_chunk_back};
+    OTF2_Archive *archive = archive_begin(folder, name, definition_chunk);
+    if (archive && (OTF2_Archive_SetMemoryCallbacks(archive, &memory, NULL) ||
                     OTF2_Archive_SetSerialCollectiveCallbacks(archive) ||
                     OTF2_Archive_SetCreator(archive, PACKAGE_STRING) ||
                     OTF2_Archive_SetProperty(archive, ANCHOR_FORMAT, TRACE_FORMAT_VERSION, true))) {

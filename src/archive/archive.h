@@ -16,5 +16,7 @@ const char *archive_guard(void (*work)(void *argument), void *argument);
 // Starts FOLDER/NAME.otf2, marked with our format version. Each of its writers holds one chunk.
 // No definition can be larger than DEFINITION_CHUNK. Returns NULL on failure.
 OTF2_Archive *archive_create(const char *folder, const char *name, uint64_t definition_chunk);
+// Only its first step, for a writer that sets collective callbacks of its own.
+OTF2_Archive *archive_begin(const char *folder, const char *name, uint64_t definition_chunk);
 // Returns NULL on failure.
 OTF2_Reader *archive_open(const char *anchor);

@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 // In a larger communicator, each rank is compared with its neighbours in a hypercube.
 enum { ALL_PAIRS_MAX = 8, RELEASE_EVERY = 1 << 16 };
@@ -53,11 +54,6 @@ static void pair(struct matching *matching, const struct moment *sends,
     }
 }
 
-static size_t smaller(size_t one, size_t other)
-{
-    return one < other ? one : other;
-}
-
 static void match_channel(struct matching *matching, struct moments sends, struct moments receives)
 {
     const struct mapped_process *processes = matching->map.processes;
@@ -72,8 +68,7 @@ static void match_channel(struct matching *matching, struct moments sends, struc
     key.stretch = 0;
     size_t early = moments_count(moments_take(&later_sends, key, BY_STRETCH));
     bool lacks_sends = sender_finished && moments_count(sends) < moments_count(receives);
-    pair(matching, sends.start, receives.start, smaller(early, moments_count(receives)),
-         lacks_sends);
+    pair(matching, sends.start, receives.start, MIN(early, moments_count(receives)), lacks_sends);
 
     // After a gap, two records are taken to agree where they hold equally many, or at their end.
     while (moments_count(later_sends)) {
@@ -83,7 +78,7 @@ static void match_channel(struct matching *matching, struct moments sends, struc
         key = *receives.start;
         key.stretch = stretch.start->stretch;
         struct moments answers = moments_take(&receives, key, BY_STRETCH);
-        size_t count = smaller(moments_count(stretch), moments_count(answers));
+        size_t count = MIN(moments_count(stretch), moments_count(answers));
         bool is_last = !moments_count(later_sends) && !moments_count(receives);
         if (moments_count(stretch) == moments_count(answers) || (is_last && both_finished))
             pair(matching, stretch.end - count, answers.end - count, count, true);

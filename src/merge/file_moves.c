@@ -90,6 +90,12 @@ bool is_present(const char *folder, const char *name)
     return path_format(path, "%s/%s", folder, name) && lstat(path, &status) == 0;
 }
 
+bool is_real_folder(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
 bool move_between(const char *from_folder, const char *to_folder, const char *name)
 {
     char from[PATH_MAX], to[PATH_MAX];

@@ -13,6 +13,8 @@ bool link_or_copy(const char *from, const char *to);
 void remove_matching(const char *folder, const char *name, const char *const *patterns);
 // Whether FOLDER/NAME is there, even as a link that leads nowhere.
 bool is_present(const char *folder, const char *name);
+// A link to a folder is none.
+bool is_real_folder(const char *path);
 bool move_between(const char *from_folder, const char *to_folder, const char *name);
 // Opens FOLDER/NAME, which it may create, and waits for its lock. Returns the descriptor, or -1.
 int open_locked(const char *folder, const char *name);

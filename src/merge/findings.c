@@ -24,7 +24,7 @@ void findings_add(struct finding **findings, const char *text, uint32_t process)
     HASH_FIND_STR(*findings, text, finding);
     if (!finding) {
         finding = allocate(1, sizeof *finding);
-        finding->text = memcpy(allocate(strlen(text) + 1, 1), text, strlen(text));
+        finding->text = format_text("%s", text);
         HASH_ADD_KEYPTR(hh, *findings, finding->text, (unsigned)strlen(text), finding);
     }
     struct range *last =

@@ -17,7 +17,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define ANCHOR MERGED_ARCHIVE ".otf2"
 // The folder's archive is three links through this one, so that one rename changes all three.
 #define NEWEST_LINK "newest"
 
@@ -33,12 +32,6 @@ static int newest_first(const void *first, const void *second)
     const struct run *one = first, *other = second;
     int order = compare_numbers(other->state.started_ns, one->state.started_ns);
     return order ? order : strcmp(one->name, other->name);
-}
-
-static bool is_real_folder(const char *path)
-{
-    struct stat status;
-    return lstat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
 static run_list list_runs_where(const char *folder, bool is_awaited)
@@ -99,17 +92,15 @@ static bool read_link(const char *folder, const char *name, char target[PATH_MAX
     return length >= 0;
 }
 
-static const char *const archive_links[] = {MERGED_ARCHIVE, MERGED_ARCHIVE ".def", ANCHOR};
-
 // The name of a file that stands where one of our links belongs, or NULL.
 static const char *foreign_name(const char *folder)
 {
     char target[PATH_MAX], expected[PATH_MAX];
-    for (size_t i = LENGTH_OF(archive_links); i-- > 0;) {
-        path_format(expected, NEWEST_LINK "/%s", archive_links[i]);
-        if (is_present(folder, archive_links[i]) &&
-            !(read_link(folder, archive_links[i], target) && strcmp(target, expected) == 0))
-            return archive_links[i];
+    for (size_t i = LENGTH_OF(archive_parts); i-- > 0;) {
+        path_format(expected, NEWEST_LINK "/%s", archive_parts[i]);
+        if (is_present(folder, archive_parts[i]) &&
+            !(read_link(folder, archive_parts[i], target) && strcmp(target, expected) == 0))
+            return archive_parts[i];
     }
     bool is_ours = !is_present(folder, NEWEST_LINK) ||
                    (read_link(folder, NEWEST_LINK, target) && !strchr(target, '/') &&
@@ -130,10 +121,10 @@ static bool point_at(const char *folder, const struct run *run)
 static bool link_archive(const char *folder)
 {
     char target[PATH_MAX], path[PATH_MAX];
-    for (size_t i = 0; i < LENGTH_OF(archive_links); i++)
-        if (!is_present(folder, archive_links[i]) &&
-            (!path_format(target, NEWEST_LINK "/%s", archive_links[i]) ||
-             !path_format(path, "%s/%s", folder, archive_links[i]) ||
+    for (size_t i = 0; i < LENGTH_OF(archive_parts); i++)
+        if (!is_present(folder, archive_parts[i]) &&
+            (!path_format(target, NEWEST_LINK "/%s", archive_parts[i]) ||
+             !path_format(path, "%s/%s", folder, archive_parts[i]) ||
              (symlink(target, path) != 0 && errno != EEXIST)))
             return false;
     return true;

@@ -30,15 +30,14 @@ static bool has_something_to_merge(struct job *job)
 {
     if (job->stamp.processes)
         return true;
+    const struct process *unread = job->strays.count ? job->strays.items : NULL;
     ARRAY_EACH (process, job->processes)
-        if (process->problem)
-            ARRAY_ADD(job->strays,
-                      (struct process){.name = format_text("%s", process->name),
-                                       .problem = format_text("%s", process->problem)});
-    if (!job->strays.count)
+        if (!unread && process->problem)
+            unread = process;
+    if (!unread)
         return job_fail(job, "no process has left anything in it");
-    return job_fail(job, "no process can be read: %s, for one, because %s", job->strays.items->name,
-                    job->strays.items->problem);
+    return job_fail(job, "no process can be read: %s, for one, because %s", unread->name,
+                    unread->problem);
 }
 
 static bool merge_locked(struct job *job)

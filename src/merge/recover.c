@@ -42,7 +42,7 @@ static bool copy_events(const char *from_folder, const char *to_folder)
         return errno == ENOENT;
     bool copied = true;
     for (struct dirent *entry; copied && (entry = readdir(listing));)
-        copied = fnmatch("+([0-9]).@(evt|def)", entry->d_name, FNM_EXTMATCH) != 0 ||
+        copied = fnmatch(LOCATION_FILES, entry->d_name, FNM_EXTMATCH) != 0 ||
                  copy_file(from, to, entry->d_name);
     closedir(listing);
     return copied;
@@ -79,7 +79,6 @@ static uint64_t in_use;
 static enum translation translate_within_budget(const char *journal, const char *run,
                                                 uint32_t lanes, char problem[MESSAGE_MAX])
 {
-
     long limit = sysconf(_SC_OPEN_MAX);
     uint64_t budget = limit > 0 && limit < DESCRIPTORS_MAX ? (uint64_t)limit : DESCRIPTORS_MAX;
     uint64_t wanted = (uint64_t)lanes + DESCRIPTORS_BESIDE_LANES;

@@ -20,6 +20,8 @@
 #define STARTED_HEAD "ranktrace run 1 "
 enum { START_DIGITS_MIN = 9, START_DIGITS_MAX = 16, TEXT_MAX = 128 };
 
+const char *const archive_parts[] = {MERGED_ARCHIVE, MERGED_ARCHIVE ".def", ANCHOR};
+
 static bool strip_suffix(const char *name, size_t *length, const char *suffix)
 {
     size_t suffix_length = strlen(suffix);
@@ -97,11 +99,9 @@ void entries_free(entry_list *entries)
 void run_remove_process(const char *run, const char *name)
 {
     char folder[PATH_MAX];
-    struct stat status;
-    if (!path_format(folder, "%s/%s", run, name) || lstat(folder, &status) != 0 ||
-        !S_ISDIR(status.st_mode))
+    if (!path_format(folder, "%s/%s", run, name) || !is_real_folder(folder))
         return;
-    remove_matching(folder, PROCESS_ARCHIVE, (const char *[]){"+([0-9]).@(evt|def)", NULL});
+    remove_matching(folder, PROCESS_ARCHIVE, (const char *[]){LOCATION_FILES, NULL});
     remove_matching(run, name,
                     (const char *[]){IDENTITY_FILE, PROCESS_ARCHIVE ".@(otf2|def)", NULL});
 }
@@ -168,8 +168,7 @@ struct run_state run_examine(const char *run)
     struct stamp now = stamp_of_entries(&entries), then;
     char text[TEXT_MAX];
     const char *started = read_after(STARTED_HEAD, run, STARTED_FILE, text);
-    struct run_state state = {.is_merged = stamp_read(&then, run) &&
-                                           is_present(run, MERGED_ARCHIVE ".otf2")};
+    struct run_state state = {.is_merged = stamp_read(&then, run) && is_present(run, ANCHOR)};
     state.is_ours = entries.count || state.is_merged;
     state.is_awaited = started && !state.is_ours;
     state.needs_merge =

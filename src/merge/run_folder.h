@@ -8,6 +8,7 @@
 #pragma once
 
 #include "common/array.h"
+#include "common/layout.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -15,6 +16,13 @@
 #define STARTED_FILE "started"
 #define MERGED_FILE "merged"
 #define LOCK_FILE ".lock"
+#define ANCHOR MERGED_ARCHIVE ".otf2"
+// A pattern for the files in an archive's folder.
+#define LOCATION_FILES "+([0-9]).@(evt|def)"
+
+// The names that make up a merged archive. The anchor is last, so that it never stands without the
+// rest.
+extern const char *const archive_parts[3];
 
 enum entry_kind { ENTRY_TRANSLATED, ENTRY_SNAPSHOT, ENTRY_JOURNAL };
 

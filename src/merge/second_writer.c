@@ -1,5 +1,6 @@
 #include "merge/second_writer.h"
 
+#include "archive/archive.h"
 #include "common/layout.h"
 #include "merge/definitions.h"
 
@@ -56,16 +57,8 @@ static OTF2_CallbackCode no_scatterv(void *data, OTF2_CollectiveContext *context
     return no_gatherv(data, context, in, count, out, counts, type, root);
 }
 
-static OTF2_FlushType always_flush(void *data, OTF2_FileType type, OTF2_LocationRef location,
-                                   void *writer, bool last)
-{
-    (void)data, (void)type, (void)location, (void)writer, (void)last;
-    return OTF2_FLUSH;
-}
-
 OTF2_Archive *open_as_second_writer(const char *staging, uint64_t definition_chunk)
 {
-    static const OTF2_FlushCallbacks flush = {.otf2_pre_flush = always_flush};
     static const OTF2_CollectiveCallbacks collectives = {.otf2_get_size = two_writers,
                                                          .otf2_get_rank = second_writer,
                                                          .otf2_barrier = no_barrier,
@@ -74,10 +67,7 @@ OTF2_Archive *open_as_second_writer(const char *staging, uint64_t definition_chu
                                                          .otf2_gatherv = no_gatherv,
                                                          .otf2_scatter = no_exchange,
                                                          .otf2_scatterv = no_scatterv};
-    OTF2_Archive *archive =
-        OTF2_Archive_Open(staging, MERGED_ARCHIVE, OTF2_FILEMODE_WRITE, EVENT_CHUNK_BYTES,
-                          definition_chunk, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
-    OTF2_Archive_SetFlushCallbacks(archive, &flush, NULL);
+    OTF2_Archive *archive = archive_begin(staging, MERGED_ARCHIVE, definition_chunk);
     OTF2_Archive_SetCollectiveCallbacks(archive, &collectives, NULL, NULL, NULL);
     return archive;
 }

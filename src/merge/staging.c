@@ -17,17 +17,14 @@
 
 #define STAGING_PREFIX ".merge-"
 #define OLD_EVENTS "old"
-#define ANCHOR MERGED_ARCHIVE ".otf2"
-
-// The anchor is last, so that it never stands without the rest.
-static const char *const parts[] = {MERGED_ARCHIVE, MERGED_ARCHIVE ".def", ANCHOR};
 
 bool staging_create(struct job *job)
 {
     struct stamp last;
-    for (size_t i = 0; i < LENGTH_OF(parts); i++)
-        if (is_present(job->run, parts[i]) && !stamp_read(&last, job->run))
-            return job_fail(job, "%s is in the way, and ranktrace did not write it", parts[i]);
+    for (size_t i = 0; i < LENGTH_OF(archive_parts); i++)
+        if (is_present(job->run, archive_parts[i]) && !stamp_read(&last, job->run))
+            return job_fail(job, "%s is in the way, and ranktrace did not write it",
+                            archive_parts[i]);
     if (is_present(job->run, MERGED_FILE) && !stamp_read(&last, job->run))
         return job_fail(job, "its file '" MERGED_FILE "' is not one that this ranktrace wrote");
     return (path_format(job->staging, "%s/" STAGING_PREFIX "XXXXXX", job->run) &&
@@ -45,9 +42,9 @@ static bool keep_fuller_trace(const struct job *job)
     if (!path_format(earlier, "%s/earlier-%" PRIu64, job->run, last.processes) ||
         !make_folders(earlier))
         return false;
-    for (size_t i = 0; i < LENGTH_OF(parts); i++)
-        if (!is_present(earlier, parts[i]) && !move_between(job->run, earlier, parts[i]) &&
-            errno != ENOENT)
+    for (size_t i = 0; i < LENGTH_OF(archive_parts); i++)
+        if (!is_present(earlier, archive_parts[i]) &&
+            !move_between(job->run, earlier, archive_parts[i]) && errno != ENOENT)
             return false;
     say("the last merge had %" PRIu64 " processes, so its trace is kept in %s", last.processes,
         earlier);
@@ -64,8 +61,8 @@ bool staging_publish(struct job *job)
                      (unlink(anchor) == 0 || errno == ENOENT) &&
                      move_between(job->staging, job->run, MERGED_FILE) &&
                      (rename(events, old_events) == 0 || errno == ENOENT);
-    for (size_t i = 0; published && i < LENGTH_OF(parts); i++)
-        published = move_between(job->staging, job->run, parts[i]);
+    for (size_t i = 0; published && i < LENGTH_OF(archive_parts); i++)
+        published = move_between(job->staging, job->run, archive_parts[i]);
     return published || job_fail(job, "%m");
 }
 
@@ -88,7 +85,7 @@ static void return_foreign_files(const char *staging, const char *run)
 
 static void remove_staging(const char *run, const char *name)
 {
-    static const char *const event_files[] = {"+([0-9]).@(evt|def)", NULL};
+    static const char *const event_files[] = {LOCATION_FILES, NULL};
     char staging[PATH_MAX];
     struct stat status;
     if (!path_format(staging, "%s/%s", run, name) || lstat(staging, &status) != 0 ||
