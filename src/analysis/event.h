@@ -6,7 +6,7 @@
 // The comments name the fields that an event uses, besides its time.
 enum event_kind {
     // These concern one location alone.
-    EVENT_ENTER,        // subject: region; other: context; size: calls; id: span
+    EVENT_ENTER,        // subject: region; other: context; size: calls
     EVENT_LEAVE,        // subject: region; detail: LEAVE_ flags
     EVENT_METRIC,       // subject: slot; size: the value's bits
     EVENT_COUNTER_TURN, // size: the set

@@ -49,10 +49,6 @@ libanalysis_a_SOURCES = \
 	src/analysis/report/text.c \
 	src/analysis/report/values.c \
 	src/analysis/report/waits.c
-CLI_ANALYSIS_FILES = \
-	src/cli/part.c src/cli/part.h \
-	src/cli/summary.c src/cli/summary.h \
-	src/cli/traces.c src/cli/traces.h
 
 check_PROGRAMS += tests/unit/write_trace
 # The tests use the benchmark's generator too.

@@ -14,8 +14,7 @@ struct frame {
     uint64_t resumed;     // when the last region inside it ended, or else ENTER
     uint64_t inner_ticks; // spent in the regions inside it
     uint64_t mpi_ticks;   // the location's, at ENTER
-    uint64_t calls;       // more than 1 for a run of empty polls,
-    uint64_t span;        // which were spread over so many ticks
+    uint64_t calls;       // more than 1 for a run of empty polls
     uint64_t regions;     // a bit for each region on the stack, modulo 64
     struct call *call;    // the replay's own
     uint32_t site, region;

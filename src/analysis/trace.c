@@ -123,7 +123,7 @@ static bool read_archive(struct trace *trace)
     trace->lacks_locks = is_incomplete(trace, ANCHOR_LOCKS_COMPLETE);
     if (!read_definitions(trace))
         return false;
-    trace->order = allocate(trace->locations.count + 1, sizeof *trace->order);
+    trace->order = allocate(trace->locations.count, sizeof *trace->order);
     for (uint32_t i = 0; i < trace->locations.count; i++)
         trace->order[i] = i;
     qsort_r(trace->order, trace->locations.count, sizeof *trace->order, by_order, trace);

@@ -128,12 +128,11 @@ enum definition_kind {
     DEFINITION_KINDS
 };
 
-// The attributes and parameters of trace_names.h. They stand in for an index.
+// The attributes and parameters of trace_names.h that are read. They stand in for an index.
 enum known_name {
     NAME_OTHER,
     NAME_CALL_SITE,
     NAME_CALLS,
-    NAME_SPAN,
     NAME_CUT_SHORT,
     NAME_ERROR,
     NAME_PEER,

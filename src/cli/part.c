@@ -50,7 +50,7 @@ static bool select_part(struct trace *trace, const struct part_options *values, 
 {
     *selection =
         (struct selection){time_after(trace, from), values->to ? time_after(trace, to) : UINT64_MAX,
-                           allocate(trace->locations.count + 1, sizeof(bool))};
+                           allocate(trace->locations.count, sizeof(bool))};
     bool has_any = !values->ranks;
     for (uint32_t i = 0; i < trace->locations.count; i++) {
         bool is_chosen = !values->ranks || ranges_contain(span_trim(span_of(values->ranks)),

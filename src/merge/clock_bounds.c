@@ -2,6 +2,7 @@
 
 #include "merge/job.h"
 
+#include <stdbool.h>
 #include <stdlib.h>
 
 enum { THINNING_SLACK = 1 << 12 };

@@ -3,7 +3,6 @@
 
 #include "common/array.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 
 struct bound {

@@ -6,7 +6,6 @@
 #include "merge/moments.h"
 #include "merge/team.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <uthash.h>

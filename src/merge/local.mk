@@ -31,11 +31,6 @@ libmerge_a_SOURCES = \
 	src/merge/unify.c \
 	src/merge/write.c
 
-CLI_RUN_FILES = \
-	src/cli/run_child.c src/cli/run_child.h \
-	src/cli/run_environment.c src/cli/run_environment.h \
-	src/cli/run_ranks.c src/cli/run_ranks.h
-
 # Tests and benchmarks.
 check_PROGRAMS += tests/unit/clock_fit_test
 tests_unit_clock_fit_test_LDADD = $(UNIT_LIBS)

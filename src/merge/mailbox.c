@@ -92,7 +92,7 @@ static bool take_letter(uint32_t from, struct packet *packet)
         return false;
     bool whole = fstat(fileno(file), &status) == 0;
     size_t length = whole ? (size_t)status.st_size : 0;
-    *packet = (struct packet){allocate(length + 1, 1), length, length + 1, 0};
+    *packet = (struct packet){allocate(length, 1), length, length, 0};
     whole = whole && fread(packet->bytes, 1, length, file) == length;
     fclose(file);
     unlink(path);

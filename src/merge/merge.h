@@ -2,7 +2,6 @@
 #pragma once
 
 #include <stdbool.h>
-#include <stddef.h>
 
 enum merge_detail {
     MERGE_QUIET,     // says only what is damaged

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -90,7 +91,7 @@ static int map_file(struct moments *all, int descriptor)
         return errno;
     size_t count = (size_t)status.st_size / sizeof *all->start, bytes = count * sizeof *all->start;
     struct moment *start = is_copied(count)
-                               ? reallocate(NULL, count + 1, sizeof *start)
+                               ? reallocate(NULL, count, sizeof *start)
                                : mmap(NULL, bytes, PROT_READ, MAP_SHARED, descriptor, 0);
     if (start == MAP_FAILED)
         return errno;

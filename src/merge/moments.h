@@ -5,7 +5,6 @@
 #include "common/array.h"
 
 #include <limits.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 

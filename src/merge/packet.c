@@ -67,7 +67,7 @@ struct packet packet_take_packet(struct packet *packet)
 
 struct packet packet_copy(struct packet packet)
 {
-    struct packet copy = {allocate(packet.length + 1, 1), packet.length, packet.length + 1, 0};
+    struct packet copy = {allocate(packet.length, 1), packet.length, packet.length, 0};
     if (packet.length)
         memcpy(copy.bytes, packet.bytes, packet.length);
     return copy;

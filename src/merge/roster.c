@@ -2,11 +2,9 @@
 #include "merge/job.h"
 
 #include "common/files.h"
-#include "common/layout.h"
 #include "merge/file_moves.h"
 #include "merge/team.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>

@@ -173,7 +173,7 @@ static void group_ranks(struct timeline *timeline)
 {
     struct trace *trace = timeline->trace;
     uint32_t ranks = 0;
-    timeline->group_of = allocate(trace->processes.count + 1, sizeof *timeline->group_of);
+    timeline->group_of = allocate(trace->processes.count, sizeof *timeline->group_of);
     for (size_t i = 0; i < trace->locations.count; i++) {
         const struct location *location = &trace->locations.items[trace->order[i]];
         if (location->thread == 0 && timeline->selection->has_location[trace->order[i]])
@@ -183,7 +183,7 @@ static void group_ranks(struct timeline *timeline)
     timeline->groups = howmany(ranks, timeline->ranks_per_group);
     for (size_t i = 0; i < trace->processes.count; i++)
         timeline->group_of[i] /= timeline->ranks_per_group;
-    timeline->matrix = allocate(timeline->groups * timeline->groups + 1, sizeof *timeline->matrix);
+    timeline->matrix = allocate(timeline->groups * timeline->groups, sizeof *timeline->matrix);
 }
 
 struct timeline *timeline_new(struct trace *trace, const struct selection *selection)
@@ -191,7 +191,7 @@ struct timeline *timeline_new(struct trace *trace, const struct selection *selec
     struct timeline *timeline = allocate(1, sizeof *timeline);
     timeline->trace = trace;
     timeline->selection = selection;
-    timeline->absences = allocate(trace->locations.count + 1, sizeof *timeline->absences);
+    timeline->absences = allocate(trace->locations.count, sizeof *timeline->absences);
     timeline->idle_site = make_up_site(trace, "idle");
     timeline->paused_site = make_up_site(trace, "not recorded");
     for (int list = 0; list < LISTS; list++)

@@ -32,7 +32,7 @@ struct cursor {
 struct path path_new(size_t locations)
 {
     size_t share = LOG_MEMORY / sizeof(struct handover) / 3 / MAX(locations, 1);
-    return (struct path){allocate(locations + 1, sizeof(struct wait_log)), locations,
+    return (struct path){allocate(locations, sizeof(struct wait_log)), locations,
                          .block_size = MIN(MAX(share, SMALLEST_BLOCK), LARGEST_BLOCK)};
 }
 

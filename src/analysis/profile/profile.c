@@ -252,9 +252,9 @@ struct profile *profile_read(struct trace *trace, const struct observer *extra)
     struct profile *profile = allocate(1, sizeof *profile);
     *profile =
         (struct profile){.trace = trace,
-                         .threads = allocate(trace->locations.count + 1, sizeof *profile->threads),
-                         .counters = allocate(trace->counters.count + 1, sizeof *profile->counters),
-                         .samples = allocate(trace->contexts.count + 1, sizeof *profile->samples),
+                         .threads = allocate(trace->locations.count, sizeof *profile->threads),
+                         .counters = allocate(trace->counters.count, sizeof *profile->counters),
+                         .samples = allocate(trace->contexts.count, sizeof *profile->samples),
                          .path = path_new(trace->locations.count),
                          .stands = stands_new(trace)};
     for (size_t i = 0; i < trace->counters.count; i++)

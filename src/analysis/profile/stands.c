@@ -53,8 +53,8 @@ static void offer(struct stands *stands, uint32_t receiver, uint32_t sender, uin
 
 struct stands stands_new(struct trace *trace)
 {
-    struct stands stands = {trace, .of_location =
-                                       allocate(trace->locations.count + 1, sizeof(struct stand))};
+    struct stands stands = {trace,
+                            .of_location = allocate(trace->locations.count, sizeof(struct stand))};
     for (size_t i = 0; i < trace->locations.count; i++)
         stands.of_location[i].site = NONE;
     return stands;
@@ -284,9 +284,9 @@ struct cycle find_deadlock(struct stands *stands, const bool *calls_mpi, uint64_
 {
     size_t processes = stands->trace->processes.count;
     struct search search = {stands, stands->trace, end,
-                            .is_stuck = allocate(processes + 1, sizeof(bool))};
-    uint32_t *location_of = allocate(processes + 1, sizeof *location_of);
-    bool *is_seen = allocate(processes + 1, sizeof *is_seen);
+                            .is_stuck = allocate(processes, sizeof(bool))};
+    uint32_t *location_of = allocate(processes, sizeof *location_of);
+    bool *is_seen = allocate(processes, sizeof *is_seen);
     if (!stands->trace->is_one_process)
         find_stuck(&search, calls_mpi, location_of);
     struct cycle cycle = {0};

@@ -101,8 +101,6 @@ read_attributes(struct decoder *decoder, const OTF2_AttributeList *attributes, s
             event->other = resolve(decoder, event->time, DEFINED_CONTEXT, (uint32_t)number);
         else if ((enters && name == NAME_CALLS) || (waits && name == NAME_BYTES))
             event->size = number;
-        else if (enters && name == NAME_SPAN)
-            event->id = number;
         else if (name == NAME_CUT_SHORT || name == NAME_ERROR)
             event->detail |= name == NAME_ERROR ? LEAVE_FAILED : LEAVE_CUT_SHORT;
         else if (waits && name == NAME_COMMUNICATOR && (uint32_t)number != OTF2_UNDEFINED_COMM)

@@ -87,7 +87,6 @@ static enum known_name known_name(const char *name)
     static const char *const names[KNOWN_NAMES] = {"",
                                                    ATTRIBUTE_CALL_SITE,
                                                    ATTRIBUTE_CALLS,
-                                                   ATTRIBUTE_SPAN,
                                                    ATTRIBUTE_CUT_SHORT,
                                                    ATTRIBUTE_ERROR,
                                                    ATTRIBUTE_PEER,
@@ -273,7 +272,7 @@ static OTF2_CallbackCode on_group(void *data, OTF2_GroupRef self, OTF2_StringRef
                           .is_self = type == OTF2_GROUP_TYPE_COMM_SELF,
                           .ranked_by = is_global ? all : index,
                           .paradigm = paradigm};
-    group.members = allocate(group.size + (size_t)1, sizeof *group.members);
+    group.members = allocate(group.size, sizeof *group.members);
     for (uint32_t i = 0; i < group.size; i++)
         group.members[i] = lists_all ? required(trace, DEFINED_LOCATION, members[i])
                                      : member_of(trace, all, members[i]);

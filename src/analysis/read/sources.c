@@ -198,7 +198,7 @@ struct sources *sources_open(struct trace *trace)
                                 .store = {trace, event_decoders(),
                                           MIN(MAX(share, SMALLEST_BATCH), LARGEST_BATCH),
                                           .spool_lock = PTHREAD_MUTEX_INITIALIZER},
-                                .feeds = allocate(count + 1, sizeof(struct feed)),
+                                .feeds = allocate(count, sizeof(struct feed)),
                                 .lock = PTHREAD_MUTEX_INITIALIZER,
                                 .has_work = PTHREAD_COND_INITIALIZER,
                                 .has_result = PTHREAD_COND_INITIALIZER};

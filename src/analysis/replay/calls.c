@@ -110,7 +110,6 @@ void replay_enter(struct replay *replay, struct lane *lane, const struct event *
                             .resumed = event->time,
                             .mpi_ticks = lane->mpi_ticks,
                             .calls = event->size,
-                            .span = event->id,
                             .regions = regions | bit,
                             .site = trace_site(replay->trace, event->subject, event->other),
                             .region = event->subject,

@@ -208,17 +208,17 @@ static void take_turn(struct replay *replay, struct schedule *schedule)
 static void start_replay(struct replay *replay, struct schedule *schedule)
 {
     struct trace *trace = replay->trace;
-    replay->lanes = allocate(trace->locations.count + 1, sizeof *replay->lanes);
-    replay->processes = allocate(trace->processes.count + 1, sizeof *replay->processes);
-    replay->sequences = allocate(2 * trace->communicators.count + 1, sizeof(struct sequence *));
+    replay->lanes = allocate(trace->locations.count, sizeof *replay->lanes);
+    replay->processes = allocate(trace->processes.count, sizeof *replay->processes);
+    replay->sequences = allocate(2 * trace->communicators.count, sizeof(struct sequence *));
     for (size_t i = 0; i < trace->processes.count; i++) {
         const struct process *process = &trace->processes.items[i];
         replay->processes[i].is_partial = process->partial;
         replay->processes[i].has_holes =
             trace->lacks_mpi || (process->partial && process->end == PROCESS_FINISHED);
     }
-    schedule->heap = allocate(trace->locations.count + 1, sizeof *schedule->heap);
-    schedule->cursors = allocate(trace->locations.count + 1, sizeof *schedule->cursors);
+    schedule->heap = allocate(trace->locations.count, sizeof *schedule->heap);
+    schedule->cursors = allocate(trace->locations.count, sizeof *schedule->cursors);
     for (uint32_t i = 0; i < trace->locations.count; i++) {
         const struct location *location = &trace->locations.items[i];
         replay->lanes[i] = (struct lane){.location = i, .process = location->process};

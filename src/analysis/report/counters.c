@@ -170,7 +170,7 @@ static json_t *sum_energy(json_t *host_counters)
 void add_counters(json_t *report, struct profile *profile)
 {
     struct trace *trace = profile->trace;
-    struct count *totals = allocate(profile->columns + 1, sizeof *totals);
+    struct count *totals = allocate(profile->columns, sizeof *totals);
     for (uint32_t i = 0; i < trace->locations.count; i++)
         sum_thread_counts(profile, i, totals);
     json_t *counters = json_array(), *host_counters = json_array(), *sums = json_object();

@@ -1,7 +1,6 @@
 // What matters most in a report, in plain words. Each finding may name a place in the timeline.
 #include "analysis/report/parts.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -37,7 +37,7 @@ static bool is_thread(const struct location *location)
 static struct rank *gather_ranks(struct profile *profile)
 {
     struct trace *trace = profile->trace;
-    struct rank *ranks = allocate(trace->processes.count + 1, sizeof *ranks);
+    struct rank *ranks = allocate(trace->processes.count, sizeof *ranks);
     for (size_t i = 0; i < trace->processes.count; i++)
         ranks[i] = (struct rank){.main = NONE, .start = UINT64_MAX};
     for (uint32_t i = 0; i < trace->locations.count; i++) {

@@ -40,7 +40,7 @@ static void put_times(json_t *row, struct profile *profile, const struct region 
 void add_regions(json_t *report, struct profile *profile)
 {
     struct trace *trace = profile->trace;
-    struct site_profile *sums = allocate(trace->regions.count + 1, sizeof *sums);
+    struct site_profile *sums = allocate(trace->regions.count, sizeof *sums);
     json_t *functions = json_array(), *sites = json_array();
     for (uint32_t i = 0; i < profile->sites.count; i++) {
         const struct site_profile *site = &profile->sites.items[i];
@@ -82,7 +82,7 @@ static json_t *sampled_lines(struct profile *profile, struct sampled *functions)
 {
     struct trace *trace = profile->trace;
     json_t *by_name = json_object(), *lines = json_array();
-    uint64_t *most = allocate(trace->regions.count + 1, sizeof *most);
+    uint64_t *most = allocate(trace->regions.count, sizeof *most);
     for (uint32_t i = 0; i < trace->contexts.count; i++) {
         const struct context *context = &trace->contexts.items[i];
         if (!profile->samples[i])
@@ -113,7 +113,7 @@ void add_samples(json_t *report, struct profile *profile)
 {
     enum { DEEPEST_STACK = 4096 };
     struct trace *trace = profile->trace;
-    struct sampled *sampled = allocate(trace->regions.count + 1, sizeof *sampled);
+    struct sampled *sampled = allocate(trace->regions.count, sizeof *sampled);
     uint64_t total = 0;
     for (uint32_t leaf = 0; leaf < trace->contexts.count; leaf++) {
         uint64_t samples = profile->samples[leaf];

@@ -42,7 +42,7 @@ void add_stands(json_t *report, struct profile *profile)
 {
     struct trace *trace = profile->trace;
     json_t *stands = json_array(), *members = json_array();
-    bool *calls_mpi = allocate(trace->locations.count + 1, sizeof *calls_mpi);
+    bool *calls_mpi = allocate(trace->locations.count, sizeof *calls_mpi);
     for (size_t i = 0; i < trace->locations.count; i++) {
         uint32_t index = trace->order[i];
         const struct location *location = &trace->locations.items[index];

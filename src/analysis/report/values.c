@@ -87,7 +87,7 @@ static int largest_first(const void *first, const void *second)
 void sort_by(json_t *array, const char *key, size_t most)
 {
     size_t count = json_array_size(array), i;
-    struct sortable *rows = allocate(count + 1, sizeof *rows);
+    struct sortable *rows = allocate(count, sizeof *rows);
     json_t *row;
     json_array_foreach (array, i, row)
         rows[i] = (struct sortable){fabs(real_at(row, key)), i, json_incref(row)};

@@ -112,7 +112,7 @@ static void add_stretch(void *data, const struct stretch *stretch)
 void add_critical_path(json_t *report, struct profile *profile)
 {
     struct trace *trace = profile->trace;
-    struct path_sums sums = {.of_location = allocate(trace->locations.count + 1, sizeof(uint64_t))};
+    struct path_sums sums = {.of_location = allocate(trace->locations.count, sizeof(uint64_t))};
     uint64_t mpi_ticks = profile_walk_path(profile, add_stretch, &sums);
     json_t *threads = json_array(), *stretches = json_array();
     for (uint32_t i = 0; i < trace->locations.count; i++)
