@@ -41,6 +41,13 @@ load merging
     equal "$(ls)" file
 }
 
+@test "an unknown letter is named, and not the option before it" {
+    run -2 ranktrace run --no-merge -zq true
+    equal "$output" "ranktrace: run has no option -z; see 'ranktrace run --help'"
+    run -2 ranktrace report --all=yes out
+    equal "$output" "ranktrace: report has no option --all=yes; see 'ranktrace report --help'"
+}
+
 @test "run's help has every option with its variable" {
     run -0 ranktrace run --help
     contains "$output" '-e, --counters=LIST'
@@ -58,6 +65,15 @@ load merging
     run -0 --separate-stderr env LD_PRELOAD="libm.so.6 $PRELOAD" \
         ASAN_OPTIONS=verify_asan_link_order=0 ranktrace run -- printenv LD_PRELOAD
     equal "$output" "libm.so.6:$(realpath "$PRELOAD")"
+}
+
+@test "run leaves the command its debuginfod servers" {
+    equal "$(DEBUGINFOD_URLS="file://$PWD" ranktrace run printenv DEBUGINFOD_URLS)" "file://$PWD"
+}
+
+@test "the merge that run leaves for later can be pasted into a shell" {
+    run -0 ranktrace run --no-merge -o 'my out' -- true
+    equal "${lines[-1]}" "ranktrace: next: ranktrace merge 'my out'"
 }
 
 @test "run passes a signal on, and still merges" {

@@ -23,6 +23,7 @@ libanalysis_a_SOURCES = \
 	src/analysis/read/definitions.c \
 	src/analysis/read/pack.c \
 	src/analysis/read/read.h \
+	src/analysis/read/region_kinds.c \
 	src/analysis/read/source.c src/analysis/read/source.h \
 	src/analysis/read/sources.c src/analysis/read/sources.h \
 	src/analysis/replay/calls.c \
@@ -40,6 +41,7 @@ libanalysis_a_SOURCES = \
 	src/analysis/report/findings.c \
 	src/analysis/report/layout.c src/analysis/report/layout.h \
 	src/analysis/report/parts.h \
+	src/analysis/report/phrases.c \
 	src/analysis/report/ranks.c \
 	src/analysis/report/regions.c \
 	src/analysis/report/report.c src/analysis/report/report.h \
@@ -47,10 +49,6 @@ libanalysis_a_SOURCES = \
 	src/analysis/report/text.c \
 	src/analysis/report/values.c \
 	src/analysis/report/waits.c
-CLI_ANALYSIS_FILES = \
-	src/cli/part.c src/cli/part.h \
-	src/cli/summary.c src/cli/summary.h \
-	src/cli/traces.c src/cli/traces.h
 
 check_PROGRAMS += tests/unit/write_trace
 # The tests use the benchmark's generator too.

@@ -1,6 +1,7 @@
 #include "analysis/trace.h"
 
 #include "analysis/read/read.h"
+#include "analysis/words.h"
 #include "archive/archive.h"
 #include "common/message.h"
 #include "common/trace_names.h"
@@ -23,11 +24,9 @@ const char *const process_end_names[] = {END_FINISHED, END_CUT_SHORT, END_RUNNIN
 
 const char *trace_text(struct trace *trace, const char *format, ...)
 {
-    char *text;
     va_list arguments;
     va_start(arguments, format);
-    if (vasprintf(&text, format, arguments) < 0)
-        out_of_memory();
+    char *text = format_arguments(format, arguments);
     va_end(arguments);
     return *ARRAY_ADD(trace->strings, text);
 }
@@ -124,7 +123,7 @@ static bool read_archive(struct trace *trace)
     trace->lacks_locks = is_incomplete(trace, ANCHOR_LOCKS_COMPLETE);
     if (!read_definitions(trace))
         return false;
-    trace->order = allocate(trace->locations.count + 1, sizeof *trace->order);
+    trace->order = allocate(trace->locations.count, sizeof *trace->order);
     for (uint32_t i = 0; i < trace->locations.count; i++)
         trace->order[i] = i;
     qsort_r(trace->order, trace->locations.count, sizeof *trace->order, by_order, trace);

@@ -128,12 +128,11 @@ enum definition_kind {
     DEFINITION_KINDS
 };
 
-// The attributes and parameters of trace_names.h. They stand in for an index.
+// The attributes and parameters of trace_names.h that are read. They stand in for an index.
 enum known_name {
     NAME_OTHER,
     NAME_CALL_SITE,
     NAME_CALLS,
-    NAME_SPAN,
     NAME_CUT_SHORT,
     NAME_ERROR,
     NAME_PEER,
@@ -236,14 +235,19 @@ struct source_line {
     uint32_t line;
 };
 
+static inline struct source_line context_line(const struct trace *trace, uint32_t context)
+{
+    return (struct source_line){trace->contexts.items[context].file,
+                                trace->contexts.items[context].line};
+}
+
 // Where the site's region was called, or else where it is defined.
 static inline struct source_line site_line(const struct trace *trace, uint32_t site)
 {
     uint32_t context = trace->sites.items[site].context;
     if (context == NONE)
         return (struct source_line){site_region(trace, site)->file, site_region(trace, site)->line};
-    return (struct source_line){trace->contexts.items[context].file,
-                                trace->contexts.items[context].line};
+    return context_line(trace, context);
 }
 
 static inline const char *context_function(const struct trace *trace, uint32_t context)
