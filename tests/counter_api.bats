@@ -35,6 +35,11 @@ api() {
     api fork perf::PAGE-FAULTS
 }
 
+@test "a thread that closes the counters of an ended thread can still count" {
+    through_papi
+    api succession perf::PAGE-FAULTS
+}
+
 @test "the API writes a power limit, multiplexes, and outlives a failed read" {
     with_stand_in
     api power

@@ -41,7 +41,7 @@ struct hwc_options {
     bool children;   // also count the threads that are started later
     pid_t attach;    // count this task, not the calling thread
     struct span papi_library;
-    unsigned long (*thread_id)(void); // for PAPI_thread_init; differs among live threads
+    unsigned long (*thread_id)(void); // never the same on two threads, even if one has ended
     // Gets each problem as one line, on the thread that met it.
     void (*report)(enum hwc_error kind, const char *message);
 };

@@ -11,7 +11,7 @@
 struct event_set {
     struct event_set *prev, *next;
     atomic_bool is_busy; // PAPI_read is using PAPI's table of sets
-    const void *owner;
+    unsigned long owner; // the id of the thread that opened it
     int handle;
     bool is_running;
     struct perf_event_attr attributes; // of the perf event that was opened last
@@ -140,7 +140,7 @@ static bool open_group(struct group *group, struct problem *problem)
         return fail_for_memory(problem);
     group->state = set;
     set->handle = PAPI_NULL;
-    set->owner = &sets_of_thread;
+    set->owner = group->options->thread_id();
     const struct papi_session *session = papi_lock(group);
     sets_of_thread++;
     int status;
@@ -214,7 +214,7 @@ static void close_group(struct group *group)
             papi.destroy_eventset(&set->handle) == PAPI_OK)
             set_count--;
     }
-    if (set->handle == PAPI_NULL && set->owner == &sets_of_thread)
+    if (set->handle == PAPI_NULL && set->owner == group->options->thread_id())
         sets_of_thread--;
     papi_unlock();
 }

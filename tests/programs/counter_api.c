@@ -171,6 +171,33 @@ static void in_fork(const char *name)
     expect_between(value(0), 100, 100 + STRAY_FAULTS, "the parent counts on");
 }
 
+static void *open_and_leave(void *name)
+{
+    succeed(ranktrace_counters_open(&counters, name, 0));
+    return NULL;
+}
+
+static void *close_and_count(void *name)
+{
+    ranktrace_counters_close(counters);
+    start(name, 0);
+    touch_pages(100);
+    expect_between(value(0), 100, 100 + STRAY_FAULTS, "the second thread counts");
+    ranktrace_counters_close(counters);
+    counters = NULL;
+    return NULL;
+}
+
+// The second thread gets the first one's stack, and so the addresses of its thread-local variables.
+static void succession(const char *name)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, open_and_leave, (void *)name);
+    pthread_join(thread, NULL);
+    pthread_create(&thread, NULL, close_and_count, (void *)name);
+    pthread_join(thread, NULL);
+}
+
 static void power(const char *unused)
 {
     (void)unused;
@@ -197,8 +224,9 @@ int main(int count, char **arguments)
     static const struct {
         const char *name;
         void (*run)(const char *counter);
-    } parts[] = {{"life", life},     {"errors", errors}, {"children", children},
-                 {"attach", attach}, {"fork", in_fork},  {"power", power}};
+    } parts[] = {
+        {"life", life},    {"errors", errors}, {"children", children},    {"attach", attach},
+        {"fork", in_fork}, {"power", power},   {"succession", succession}};
     size_t part = 0;
     while (count < 2 || strcmp(arguments[1], parts[part].name) != 0)
         expect(++part < sizeof parts / sizeof *parts, "the part is known");
