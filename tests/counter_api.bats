@@ -1,7 +1,7 @@
 load counters
 
 api() {
-    "$(with_api counter_api.c)" "$@"
+    "$(with_api counter_api.c -ldl)" "$@"
 }
 
 @test "the API starts, reads, resets, stops, accumulates and switches" {
@@ -47,7 +47,7 @@ api() {
 
 @test "the API and the tracer count side by side" {
     through_papi
-    program=$(with_api counter_api.c)
+    program=$(with_api counter_api.c -ldl)
     RANKTRACE_COUNTERS=$SOFTWARE LD_PRELOAD=$PRELOAD "$program" life perf::PAGE-FAULTS
     checks_clean
     within "$(last perf::PAGE-FAULTS)" 5650 9000

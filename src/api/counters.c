@@ -3,12 +3,13 @@
 #include "api/counter_turns.h"
 #include "hwc/hwc.h"
 
-#include <dlfcn.h>
 #include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+#pragma weak ranktrace_tracer_counter_set
 
 _Static_assert((int)RANKTRACE_ERROR_NO_RESOURCES == (int)HWC_NO_RESOURCES,
                "the errors are hwc's, number for number");
@@ -296,8 +297,7 @@ ranktrace_error ranktrace_counters_write(ranktrace_counters *counters, int index
 
 ranktrace_error ranktrace_trace_counter_set(int set)
 {
-    __typeof__(ranktrace_tracer_counter_set) *request =
-        dlsym(RTLD_DEFAULT, "ranktrace_tracer_counter_set");
+    bool (*request)(int) = ranktrace_tracer_counter_set; // NULL unless the tracer is preloaded
     error_of_call = RANKTRACE_OK;
     require(!request || request(set), "RANKTRACE_COUNTERS has no such set");
     return error_of_call;

@@ -1,6 +1,7 @@
 // The public counter API. The argument names the part to try.
 #include "known_work.h"
 
+#include <dlfcn.h>
 #include <math.h>
 #include <pthread.h>
 #include <ranktrace.h>
@@ -102,7 +103,9 @@ static void errors(const char *unused)
     pthread_t thread;
     pthread_create(&thread, NULL, read_elsewhere, NULL);
     pthread_join(thread, NULL);
+    dlerror();
     succeed(ranktrace_trace_counter_set(5));
+    expect(!dlerror(), "the loader has no error to report");
 }
 
 static void *work(void *unused)
