@@ -29,6 +29,13 @@ job() {
     within "$(count '^METRIC.*PAGE-FAULTS')" 1 100
 }
 
+@test "a process's own archive defines its metrics and its counters in order" {
+    RANKTRACE_COUNTERS='os::cpu_time;os::page_faults' RANKTRACE_COUNTER_TURN=0 LD_PRELOAD=$PRELOAD \
+        "$(with_api user_regions.c)" metrics
+    checks_clean
+    otf2-print --silent -Werror ranktrace-out/run-*/*/process.otf2
+}
+
 @test "without the tracer the API does nothing" {
     "$(with_api user_regions.c)" pauses
     equal "$(ls)" ""

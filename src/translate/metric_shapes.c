@@ -2,6 +2,7 @@
 
 #include "common/trace_names.h"
 #include "translate/definitions.h"
+#include "translate/threads/threads.h"
 
 #include <stdlib.h>
 
@@ -100,6 +101,7 @@ static void define_classes(struct translator *translator, const struct shape *sh
     for (size_t i = 0; i < shape->metrics.count; i++) {
         size_t first = i * CLASS_MEMBERS_MAX, left = shape->members.count - first;
         OTF2_MetricRef metric = shape->metrics.items[i];
+        threads_define_metrics_before(translator, metric);
         OTF2_GlobalDefWriter_WriteMetricClass(
             translator->writer, metric - shape->is_host,
             (uint8_t)(left < CLASS_MEMBERS_MAX ? left : CLASS_MEMBERS_MAX),

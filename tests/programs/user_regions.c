@@ -22,6 +22,18 @@ static void nest(void)
     ranktrace_region_end("outer");
 }
 
+// The second set of counters is first met after all these metrics.
+static void metrics(void)
+{
+    for (int i = 0; i < 5000; i++) {
+        char name[16];
+        snprintf(name, sizeof name, "level %d", i);
+        ranktrace_metric(name, i);
+    }
+    ranktrace_trace_counter_set(1);
+    visit("late");
+}
+
 static void misuse(void)
 {
     static char long_name[100000];
@@ -79,6 +91,8 @@ int main(int argc, char **argv)
     const char *mode = argc > 1 ? argv[1] : "";
     if (strcmp(mode, "nest") == 0)
         nest();
+    else if (strcmp(mode, "metrics") == 0)
+        metrics();
     else if (strcmp(mode, "misuse") == 0)
         misuse();
     else if (strcmp(mode, "threads") == 0)

@@ -9,8 +9,9 @@ void threads_take(struct translator *translator, struct location *location,
                   const struct record *record);
 // The location's record ends or breaks off here, and its open calls have been closed.
 void threads_break_off(struct location *location, uint64_t time);
-// Definitions must be written in the order of their references, and ours of these two kinds are
-// numbered among those of MPI and of the counters. Whoever writes one calls this first.
+// otf2-print warns of definitions that are not in the order of their references, and ours of these
+// two kinds are numbered among those of MPI and of the counters. Whoever writes one calls this
+// first.
 void threads_define_comms_before(struct translator *translator, OTF2_CommRef next);
 void threads_define_metrics_before(struct translator *translator, OTF2_MetricRef next);
 // After the locations are defined: writes any definitions that refer to them, and frees all.

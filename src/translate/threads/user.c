@@ -62,7 +62,6 @@ static OTF2_MetricRef define_user_metric(struct translator *translator, const ch
 {
     OTF2_StringRef name = define_string(translator, text);
     OTF2_MetricRef metric;
-    // The counters' keys are longer.
     if (!definition_intern(translator, DEFINITION_METRIC, &name, sizeof name, &metric))
         return metric;
     OTF2_MetricMemberRef member = definition_next(translator, DEFINITION_METRIC_MEMBER);
