@@ -29,6 +29,13 @@ job() {
     within "$(count '^METRIC.*PAGE-FAULTS')" 1 100
 }
 
+@test "thousands of the program's metrics leave room for counters" {
+    user_regions metrics -e 'os::cpu_time;os::page_faults' --counter-turn 0
+    equal "$(count '^METRIC.*"level ')" 5000
+    # At the start of the turn, at the region's ENTER and LEAVE, and at the thread's end.
+    equal "$(count '^METRIC.*os::page_faults')" 4
+}
+
 @test "a process's own archive defines its metrics and its counters in order" {
     RANKTRACE_COUNTERS='os::cpu_time;os::page_faults' RANKTRACE_COUNTER_TURN=0 LD_PRELOAD=$PRELOAD \
         "$(with_api user_regions.c)" metrics

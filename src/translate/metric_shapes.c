@@ -66,9 +66,15 @@ void shapes_take_counter(struct translator *translator, const struct record *rec
         return;
     OTF2_MetricMemberRef member =
         define_member(translator, &fact, record_text(record, sizeof fact));
-    if (member >= MEMBERS_MAX)
+    size_t series = 0;
+    while (series < metrics->members.count && metrics->members.items[series] != member)
+        series++;
+    if (series == MEMBERS_MAX)
         return;
+    if (series == metrics->members.count)
+        ARRAY_ADD(metrics->members, member);
     ARRAY_ADD(shape->members, member);
+    ARRAY_ADD(shape->series, series);
     ARRAY_ADD(shape->types, type_of(fact.flags));
     ARRAY_ADD(shape->flags, fact.flags);
 }
@@ -123,6 +129,7 @@ void shapes_define_and_free(struct translator *translator)
         if (!*shape)
             continue;
         free((*shape)->members.items);
+        free((*shape)->series.items);
         free((*shape)->types.items);
         free((*shape)->flags.items);
         free((*shape)->metrics.items);
@@ -130,4 +137,5 @@ void shapes_define_and_free(struct translator *translator)
     }
     free(metrics->shapes.items);
     free(metrics->used.items);
+    free(metrics->members.items);
 }

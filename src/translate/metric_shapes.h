@@ -13,6 +13,7 @@ struct shape {
     double ns_per_tick;
     // One entry for each counter.
     ARRAY(OTF2_MetricMemberRef) members;
+    ARRAY(size_t) series; // its place among the members of all shapes
     ARRAY(OTF2_Type) types;
     ARRAY(uint32_t) flags;
     // What events refer to, one for each CLASS_MEMBERS_MAX counters. Empty until it is used.
@@ -20,8 +21,9 @@ struct shape {
 };
 
 struct metrics {
-    ARRAY(struct shape *) shapes; // by the journal's number
-    ARRAY(struct shape *) used;   // in the order of their references
+    ARRAY(struct shape *) shapes;        // by the journal's number
+    ARRAY(struct shape *) used;          // in the order of their references
+    ARRAY(OTF2_MetricMemberRef) members; // of all shapes, each once
     struct location *host;
 };
 

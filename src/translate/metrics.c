@@ -18,7 +18,7 @@ struct location_metrics {
     const struct shape *shape;        // NULL while nothing counts
     ARRAY(OTF2_MetricValue) latest;   // by the shape's counters
     ARRAY(OTF2_MetricValue) outgoing; // likewise
-    ARRAY(struct series) series;      // by member
+    ARRAY(struct series) series;      // by the shapes' numbers for them
     uint64_t read_at;                 // if the clocks among the latest values run on, else 0
     uint32_t set;                     // whose turn was last announced
 };
@@ -66,7 +66,7 @@ void metrics_write(struct location *location, uint64_t time)
     }
     OTF2_MetricValue *values = metrics->outgoing.items;
     for (size_t i = 0; i < shape->members.count; i++) {
-        OTF2_MetricValue *written = &metrics->series.items[shape->members.items[i]].written;
+        OTF2_MetricValue *written = &metrics->series.items[shape->series.items[i]].written;
         OTF2_MetricValue value = metrics->latest.items[i];
         if (shape->flags.items[i] & COUNTER_FOLLOWS_TIME)
             value.unsigned_int += elapsed;
@@ -90,7 +90,7 @@ void metrics_hold(struct location *location)
     const struct shape *shape = metrics->shape;
     metrics->read_at = 0;
     for (size_t i = 0; i < shape->members.count; i++) {
-        OTF2_MetricValue written = metrics->series.items[shape->members.items[i]].written;
+        OTF2_MetricValue written = metrics->series.items[shape->series.items[i]].written;
         if (has_fallen(shape->flags.items[i], metrics->latest.items[i], written))
             metrics->latest.items[i] = written;
     }
@@ -114,7 +114,7 @@ static void change_shape(struct location_metrics *metrics, const struct shape *s
             ARRAY_ADD(metrics->latest, (OTF2_MetricValue){0});
             ARRAY_ADD(metrics->outgoing, (OTF2_MetricValue){0});
         }
-        while (metrics->series.count <= shape->members.items[i])
+        while (metrics->series.count <= shape->series.items[i])
             ARRAY_ADD(metrics->series, (struct series){0});
     }
 }
@@ -162,7 +162,7 @@ static void take_counts(struct translator *translator, struct location *location
         OTF2_MetricValue value = {.unsigned_int = record->payload[1 + i]};
         if (!(shape->flags.items[i] & COUNTER_IS_GAUGE))
             value = sum(shape->flags.items[i], value,
-                        metrics->series.items[shape->members.items[i]].carried);
+                        metrics->series.items[shape->series.items[i]].carried);
         metrics->latest.items[i] = value;
     }
     metrics->read_at = lasts ? record->payload[record->words - 1] : 0;
