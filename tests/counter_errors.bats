@@ -146,6 +146,25 @@ diagnosed() {
     contains "$(ranktrace counters os::page_faults/gauge/host/unit=mW)" "mW   Page faults of the thread (gauge) (whole host)"
 }
 
+@test "a site's groups are read however its editor saves them" {
+    mkdir -p site/bin site/share/ranktrace
+    cp "$BUILD/bin/ranktrace" site/bin
+    saved_as() {
+        printf '%b' "$1" >site/share/ranktrace/counter-groups
+        site/bin/ranktrace counters mine 2>&1
+        site/bin/ranktrace counters 2>/dev/null | sed -n '/^Groups:/,$p' | tr '[:upper:]' '[:lower:]'
+    }
+    clean=$(saved_as 'mine = os::cpu_time, inner\ninner = os::page_faults\n')
+    equal "$(grep -o '^  os::[a-z_]*' <<<"$clean" | xargs)" "os::cpu_time os::page_faults"
+    contains "$clean" "os::cpu_time, inner"
+    for text in '\xef\xbb\xbfmine = os::cpu_time, inner\r\ninner = os::page_faults\r\n' \
+        '\tmine\t=\tos::cpu_time,\tinner\t# ours\ninner=os::page_faults  \n' \
+        '\n\nMINE = OS::CPU_TIME, Inner \n \ninner = os::page_faults' \
+        "# $(printf '%70000s' long)\\nmine = os::cpu_time, inner\\ninner = os::page_faults\\n"; do
+        equal "$(saved_as "$text")" "$clean"
+    done
+}
+
 @test "the lists of Score-P and Extrae are taken unless ours is set" {
     counted=$(with_api counted.c)
     members() {

@@ -7,16 +7,27 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
-enum { GROUPS_BYTES = 1 << 16, SUGGESTIONS = 3, SLIP_OF_THE_HAND = 2 };
+enum { SUGGESTIONS = 3, SLIP_OF_THE_HAND = 2 };
 
-static char groups[GROUPS_BYTES];
+static const char *groups = "";
 
 static void read_groups(void)
 {
     char path[PATH_MAX];
-    if (find_installed(path, "share", DATADIR, "ranktrace/counter-groups"))
-        read_small_file(path, groups, sizeof groups);
+    struct stat status;
+    if (!find_installed(path, "share", DATADIR, "ranktrace/counter-groups") ||
+        stat(path, &status) != 0)
+        return;
+    char *text = malloc((size_t)status.st_size + 1);
+    if (!text)
+        return;
+    read_small_file(path, text, (size_t)status.st_size + 1);
+    // Lists are shown as they are written, and a tab would be shown as '?'.
+    for (char *tab = text; (tab = strchr(tab, '\t'));)
+        *tab = ' ';
+    groups = text;
 }
 
 const char *groups_text(void)
