@@ -146,6 +146,14 @@ diagnosed() {
     contains "$(ranktrace counters os::page_faults/gauge/host/unit=mW)" "mW   Page faults of the thread (gauge) (whole host)"
 }
 
+@test "a quoted name keeps its space, whatever separates it from the others" {
+    for list in 'os::cpu_time, "sde:::My lib::items"' 'os::cpu_time "sde:::My lib::items"' \
+        "'sde:::My lib::items' 'os::cpu_time'" '"sde:::My lib::items",'; do
+        run -0 ranktrace counters "$list"
+        contains "$output" "  sde:::My lib::items "
+    done
+}
+
 @test "a site's groups are read however its editor saves them" {
     mkdir -p site/bin site/share/ranktrace
     cp "$BUILD/bin/ranktrace" site/bin

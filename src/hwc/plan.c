@@ -210,13 +210,28 @@ static void add_item(struct builder *builder, struct span item, unsigned nesting
 }
 
 // White space separates names too, except inside quotes.
+static bool next_name(struct span *words, struct span *name)
+{
+    for (; words->length && strchr(" \t", *words->start); words->length--)
+        words->start++;
+    const char *closing = words->length && strchr("\"'", *words->start)
+                              ? memchr(words->start + 1, *words->start, words->length - 1)
+                              : NULL;
+    size_t length = closing ? (size_t)(closing + 1 - words->start) : 0;
+    if (length <= 2 || (length < words->length && !strchr(" \t", closing[1])))
+        return span_next_item(words, " \t", name);
+    *name = span_trim((struct span){words->start, length});
+    *words = (struct span){closing + 1, words->length - length};
+    return true;
+}
+
 static void add_list(struct builder *builder, struct span list, unsigned nesting)
 {
     const char *start = list.start;
     for (struct span words, item; span_next_item(&list, ",\r\n", &words);) {
         bool is_quoted = words.start > start && strchr("\"'", words.start[-1]);
         while (builder->names_tried <= HWC_NAMES_MAX &&
-               span_next_item(&words, is_quoted ? "" : " \t", &item))
+               (is_quoted ? span_next_item(&words, "", &item) : next_name(&words, &item)))
             add_item(builder, item, nesting);
     }
 }
