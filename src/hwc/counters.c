@@ -65,9 +65,7 @@ struct hwc_counters *hwc_open(const struct hwc_set *sets, size_t count,
     for (size_t i = 0; whole && i < count; i++)
         whole = turn_create(&counters->turns[counters->turn_count++], &sets[i], options);
     if (!whole) {
-        struct problem problem;
-        fail_for_memory(&problem);
-        problem_report(options, "anything", &problem);
+        problem_report_no_memory(options);
         hwc_close(counters);
         return NULL;
     }

@@ -1,5 +1,6 @@
 #include "hwc/source.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -65,10 +66,10 @@ bool group_make_plain(struct group *group, struct problem *problem)
 
 bool fail_for_read(struct problem *problem, long result)
 {
-    return fail(problem, HWC_READ_FAILED,
-                "read: %s; the values end here; see that nothing else takes over the counters, "
-                "such as another profiler",
-                result < 0 ? strerror((int)-result) : "the kernel has dropped the events");
+    char call[128];
+    snprintf(call, sizeof call, "read: %s",
+             result < 0 ? strerror((int)-result) : "the kernel has dropped the events");
+    return fail_for_lost_counters(problem, call);
 }
 
 bool group_open(struct group *group, struct problem *problem)

@@ -175,10 +175,7 @@ static bool read_group(struct group *group, struct problem *problem)
     let_go(set);
     if (status) {
         char call[CALL_BYTES];
-        return fail(problem, HWC_READ_FAILED,
-                    "%s; the values end here; see that nothing else takes over the counters, "
-                    "such as another profiler",
-                    papi_describe_failure(call, "PAPI_read", status));
+        return fail_for_lost_counters(problem, papi_describe_failure(call, "PAPI_read", status));
     }
     for (size_t i = 0; i < group->count; i++)
         group->readings[i].raw.integer = set->values[i];

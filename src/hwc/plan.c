@@ -379,9 +379,7 @@ struct hwc_plan *hwc_plan_create(struct span list, const struct hwc_options *opt
         lexicon_free(&builder->lexicon);
     }
     if (!plan || !builder || builder->lacks_memory) {
-        struct problem problem;
-        fail_for_memory(&problem);
-        problem_report(options, "anything", &problem);
+        problem_report_no_memory(options);
         hwc_plan_free(plan);
         plan = NULL;
     }

@@ -74,6 +74,22 @@ bool fail_for_perf(struct problem *problem, int error, const char *call)
     }
 }
 
+bool fail_for_errno(struct problem *problem, const char *function)
+{
+    int error = errno;
+    char call[128];
+    snprintf(call, sizeof call, "%s: %m", function);
+    return fail_for_perf(problem, error, call);
+}
+
+bool fail_for_lost_counters(struct problem *problem, const char *call)
+{
+    return fail(problem, HWC_READ_FAILED,
+                "%s; the values end here; see that nothing else takes over the counters, such as "
+                "another profiler",
+                call);
+}
+
 int hardware_refusal(void)
 {
     struct perf_event_attr cycles = {.size = sizeof cycles,
@@ -114,4 +130,11 @@ void problem_report(const struct hwc_options *options, const char *names,
              problem->cause);
     if (options->report)
         options->report(problem->kind, message);
+}
+
+void problem_report_no_memory(const struct hwc_options *options)
+{
+    struct problem problem;
+    fail_for_memory(&problem);
+    problem_report(options, "anything", &problem);
 }

@@ -16,7 +16,10 @@ bool fail(struct problem *problem, enum hwc_error kind, const char *format, ...)
 bool fail_for_memory(struct problem *problem);
 // Explains the error number with which perf_event_open refused. CALL says how that showed.
 bool fail_for_perf(struct problem *problem, int error, const char *call);
+// The same for our own call, which has just set errno.
+bool fail_for_errno(struct problem *problem, const char *function);
 bool fail_for_pmu(struct problem *problem, const char *call);
+bool fail_for_lost_counters(struct problem *problem, const char *call);
 
 // 0 if this process may open a hardware event, or else the error number.
 int hardware_refusal(void);
@@ -26,3 +29,4 @@ bool means_no_pmu(int error);
 void names_add(char names[CAUSE_BYTES], const char *name);
 void problem_report(const struct hwc_options *options, const char *names,
                     const struct problem *problem);
+void problem_report_no_memory(const struct hwc_options *options);

@@ -2,7 +2,6 @@
 // does not know, and cannot attach or inherit them on a host without a PMU.
 #include "hwc/source.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -146,12 +145,8 @@ static bool open_group(struct group *group, struct problem *problem)
         attributes.read_format = PERF_FORMAT_GROUP;
         struct descriptor descriptor;
         if (!descriptor_open(&descriptor, &attributes, group->options->attach, -1,
-                             i ? group->descriptors[0].number : -1)) {
-            int error = errno;
-            char call[128];
-            snprintf(call, sizeof call, "perf_event_open: %m");
-            return fail_for_perf(problem, error, call);
-        }
+                             i ? group->descriptors[0].number : -1))
+            return fail_for_errno(problem, "perf_event_open");
         if (!group_keep_descriptor(group, descriptor))
             return fail_for_memory(problem);
     }

@@ -1,9 +1,7 @@
 // Two uses of a sampling perf event: to learn that nothing has happened, and to be told of counts.
 #include "hwc/source.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -71,12 +69,8 @@ static bool arm(struct hwc_alarm *alarm, const struct hwc_event *event, uint64_t
     attributes.disabled = attributes.exclude_kernel = 1;
     attributes.freq = attributes.pinned = attributes.exclude_user = 0;
     attributes.read_format = 0;
-    if (!descriptor_open(&alarm->descriptor, &attributes, 0, -1, -1)) {
-        int error = errno;
-        char call[128];
-        snprintf(call, sizeof call, "perf_event_open, for sampling: %m");
-        return fail_for_perf(problem, error, call);
-    }
+    if (!descriptor_open(&alarm->descriptor, &attributes, 0, -1, -1))
+        return fail_for_errno(problem, "perf_event_open, for sampling");
     int number = alarm->descriptor.number;
     if (fcntl(number, F_SETOWN_EX, &(struct f_owner_ex){F_OWNER_TID, gettid()}) == 0 &&
         fcntl(number, F_SETSIG, signal) == 0 && fcntl(number, F_SETFL, O_ASYNC) == 0 &&

@@ -105,12 +105,11 @@ static void define_classes(struct translator *translator, const struct shape *sh
                                        : thread_shapes > 1 ? OTF2_METRIC_SYNCHRONOUS
                                                            : OTF2_METRIC_SYNCHRONOUS_STRICT;
     for (size_t i = 0; i < shape->metrics.count; i++) {
-        size_t first = i * CLASS_MEMBERS_MAX, left = shape->members.count - first;
+        size_t first = i * CLASS_MEMBERS_MAX;
         OTF2_MetricRef metric = shape->metrics.items[i];
         threads_define_metrics_before(translator, metric);
         OTF2_GlobalDefWriter_WriteMetricClass(
-            translator->writer, metric - shape->is_host,
-            (uint8_t)(left < CLASS_MEMBERS_MAX ? left : CLASS_MEMBERS_MAX),
+            translator->writer, metric - shape->is_host, class_size(shape, first),
             shape->members.items + first, occurrence,
             shape->is_host ? OTF2_RECORDER_KIND_ABSTRACT : OTF2_RECORDER_KIND_CPU);
         if (shape->is_host)

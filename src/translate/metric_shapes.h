@@ -27,6 +27,13 @@ struct metrics {
     struct location *host;
 };
 
+// How many counters the class has that starts at the shape's FIRST.
+static inline uint8_t class_size(const struct shape *shape, size_t first)
+{
+    size_t left = shape->members.count - first;
+    return (uint8_t)(left < CLASS_MEMBERS_MAX ? left : CLASS_MEMBERS_MAX);
+}
+
 void shapes_take_counter(struct translator *translator, const struct record *record);
 // Returns NULL if the journal has not defined it. From now on it takes no more counters.
 const struct shape *shape_use(struct translator *translator, uint32_t number);

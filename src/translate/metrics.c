@@ -75,10 +75,9 @@ void metrics_write(struct location *location, uint64_t time)
         values[i] = *written;
     }
     for (size_t i = 0; i < shape->metrics.count; i++) {
-        size_t first = i * CLASS_MEMBERS_MAX, left = shape->members.count - first;
+        size_t first = i * CLASS_MEMBERS_MAX;
         OTF2_EvtWriter_Metric(location->writer, NULL, time, shape->metrics.items[i],
-                              (uint8_t)(left < CLASS_MEMBERS_MAX ? left : CLASS_MEMBERS_MAX),
-                              shape->types.items + first, values + first);
+                              class_size(shape, first), shape->types.items + first, values + first);
     }
 }
 
