@@ -11,7 +11,7 @@
 struct event_set {
     struct event_set *prev, *next;
     atomic_bool is_busy; // PAPI_read is using PAPI's table of sets
-    const void *owner;
+    unsigned long owner; // the id of the thread that opened it
     int handle;
     bool is_running;
     struct perf_event_attr attributes; // of the perf event that was opened last
@@ -140,7 +140,7 @@ static bool open_group(struct group *group, struct problem *problem)
         return fail_for_memory(problem);
     group->state = set;
     set->handle = PAPI_NULL;
-    set->owner = &sets_of_thread;
+    set->owner = group->options->thread_id();
     const struct papi_session *session = papi_lock(group);
     sets_of_thread++;
     int status;
@@ -175,10 +175,7 @@ static bool read_group(struct group *group, struct problem *problem)
     let_go(set);
     if (status) {
         char call[CALL_BYTES];
-        return fail(problem, HWC_READ_FAILED,
-                    "%s; the values end here; see that nothing else takes over the counters, "
-                    "such as another profiler",
-                    papi_describe_failure(call, "PAPI_read", status));
+        return fail_for_lost_counters(problem, papi_describe_failure(call, "PAPI_read", status));
     }
     for (size_t i = 0; i < group->count; i++)
         group->readings[i].raw.integer = set->values[i];
@@ -214,7 +211,7 @@ static void close_group(struct group *group)
             papi.destroy_eventset(&set->handle) == PAPI_OK)
             set_count--;
     }
-    if (set->handle == PAPI_NULL && set->owner == &sets_of_thread)
+    if (set->handle == PAPI_NULL && set->owner == group->options->thread_id())
         sets_of_thread--;
     papi_unlock();
 }

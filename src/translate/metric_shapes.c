@@ -2,6 +2,7 @@
 
 #include "common/trace_names.h"
 #include "translate/definitions.h"
+#include "translate/threads/threads.h"
 
 #include <stdlib.h>
 
@@ -65,9 +66,15 @@ void shapes_take_counter(struct translator *translator, const struct record *rec
         return;
     OTF2_MetricMemberRef member =
         define_member(translator, &fact, record_text(record, sizeof fact));
-    if (member >= MEMBERS_MAX)
+    size_t series = 0;
+    while (series < metrics->members.count && metrics->members.items[series] != member)
+        series++;
+    if (series == MEMBERS_MAX)
         return;
+    if (series == metrics->members.count)
+        ARRAY_ADD(metrics->members, member);
     ARRAY_ADD(shape->members, member);
+    ARRAY_ADD(shape->series, series);
     ARRAY_ADD(shape->types, type_of(fact.flags));
     ARRAY_ADD(shape->flags, fact.flags);
 }
@@ -98,11 +105,11 @@ static void define_classes(struct translator *translator, const struct shape *sh
                                        : thread_shapes > 1 ? OTF2_METRIC_SYNCHRONOUS
                                                            : OTF2_METRIC_SYNCHRONOUS_STRICT;
     for (size_t i = 0; i < shape->metrics.count; i++) {
-        size_t first = i * CLASS_MEMBERS_MAX, left = shape->members.count - first;
+        size_t first = i * CLASS_MEMBERS_MAX;
         OTF2_MetricRef metric = shape->metrics.items[i];
+        threads_define_metrics_before(translator, metric);
         OTF2_GlobalDefWriter_WriteMetricClass(
-            translator->writer, metric - shape->is_host,
-            (uint8_t)(left < CLASS_MEMBERS_MAX ? left : CLASS_MEMBERS_MAX),
+            translator->writer, metric - shape->is_host, class_size(shape, first),
             shape->members.items + first, occurrence,
             shape->is_host ? OTF2_RECORDER_KIND_ABSTRACT : OTF2_RECORDER_KIND_CPU);
         if (shape->is_host)
@@ -121,6 +128,7 @@ void shapes_define_and_free(struct translator *translator)
         if (!*shape)
             continue;
         free((*shape)->members.items);
+        free((*shape)->series.items);
         free((*shape)->types.items);
         free((*shape)->flags.items);
         free((*shape)->metrics.items);
@@ -128,4 +136,5 @@ void shapes_define_and_free(struct translator *translator)
     }
     free(metrics->shapes.items);
     free(metrics->used.items);
+    free(metrics->members.items);
 }

@@ -13,6 +13,7 @@ struct shape {
     double ns_per_tick;
     // One entry for each counter.
     ARRAY(OTF2_MetricMemberRef) members;
+    ARRAY(size_t) series; // its place among the members of all shapes
     ARRAY(OTF2_Type) types;
     ARRAY(uint32_t) flags;
     // What events refer to, one for each CLASS_MEMBERS_MAX counters. Empty until it is used.
@@ -20,10 +21,18 @@ struct shape {
 };
 
 struct metrics {
-    ARRAY(struct shape *) shapes; // by the journal's number
-    ARRAY(struct shape *) used;   // in the order of their references
+    ARRAY(struct shape *) shapes;        // by the journal's number
+    ARRAY(struct shape *) used;          // in the order of their references
+    ARRAY(OTF2_MetricMemberRef) members; // of all shapes, each once
     struct location *host;
 };
+
+// How many counters the class has that starts at the shape's FIRST.
+static inline uint8_t class_size(const struct shape *shape, size_t first)
+{
+    size_t left = shape->members.count - first;
+    return (uint8_t)(left < CLASS_MEMBERS_MAX ? left : CLASS_MEMBERS_MAX);
+}
 
 void shapes_take_counter(struct translator *translator, const struct record *record);
 // Returns NULL if the journal has not defined it. From now on it takes no more counters.
