@@ -151,4 +151,7 @@ filters() {
     # shellcheck disable=SC2086
     trace -- $MPIRUN -n 2 "$(program interleaved.c -fopenmp)"
     equal "$(count '^THREAD_TEAM_BEGIN') $(count '^COMM_CREATE') $(count '^THREAD_WAIT')" "10 4 2"
+    for archive in ranktrace-out/run-*/*/process.otf2; do
+        otf2-print --silent -Werror "$archive"
+    done
 }

@@ -11,6 +11,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -19,6 +20,7 @@ enum {
     LOWEST_DESCRIPTOR = 100,
     // A flight recorder's header, one thread's window, and the facts with their window.
     SLOTS_OUTSIDE_RING = 4,
+    SLOTS_RESERVED_AT_ONCE = 16,
     // Epochs start short, so that a process killed early has clock samples far enough apart.
     FIRST_EPOCH_TICKS = 1 << 18,
 };
@@ -51,11 +53,22 @@ static int open_high(const char *path, int flags)
     return high;
 }
 
+// Asking for the file's times too would make the kernel log the next write's.
+static bool identify(int descriptor, struct file_identity *identity)
+{
+    struct statx status;
+    if (statx(descriptor, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_INO, &status) != 0)
+        return false;
+    *identity =
+        (struct file_identity){makedev(status.stx_dev_major, status.stx_dev_minor), status.stx_ino};
+    return true;
+}
+
 static bool is_the_journal(const struct journal *journal, int descriptor)
 {
-    struct stat status;
-    return fstat(descriptor, &status) == 0 && status.st_dev == journal->device &&
-           status.st_ino == journal->inode;
+    struct file_identity found;
+    return identify(descriptor, &found) && found.device == journal->file.device &&
+           found.inode == journal->file.inode;
 }
 
 // The program may have closed our descriptor, and even reused its number.
@@ -115,8 +128,7 @@ bool journal_create(struct journal *journal, const char *folder,
     if (journal->descriptor < 0)
         return false;
     bool locked = journal_lock(journal->descriptor, JOURNAL_LOCK_ALIVE);
-    struct stat status;
-    if (fstat(journal->descriptor, &status) != 0 ||
+    if (!identify(journal->descriptor, &journal->file) ||
         !(journal->header = map_slot(journal->descriptor, 0, (size_t)getpagesize(), true))) {
         int cause = errno;
         close(journal->descriptor);
@@ -124,8 +136,6 @@ bool journal_create(struct journal *journal, const char *folder,
         errno = cause;
         return false;
     }
-    journal->device = status.st_dev;
-    journal->inode = status.st_ino;
     *journal->header = (struct journal_header){
         .version = JOURNAL_VERSION,
         .slot_bytes = JOURNAL_SLOT_BYTES,
@@ -264,6 +274,15 @@ static bool write_slot(int descriptor, uint64_t slot, struct journal_slot *head,
             write_all_at(descriptor, head, sizeof *head, offset));
 }
 
+// Only for speed: the file system then has less to do for each write.
+static void reserve_ahead(const struct journal *journal, int descriptor, uint64_t slot)
+{
+    if (slot % SLOTS_RESERVED_AT_ONCE == 0 && !journal->slot_limit && !journal->ring_slots &&
+        may_write_slot(slot + SLOTS_RESERVED_AT_ONCE))
+        fallocate(descriptor, FALLOC_FL_KEEP_SIZE, (off_t)(slot * JOURNAL_SLOT_BYTES),
+                  SLOTS_RESERVED_AT_ONCE * JOURNAL_SLOT_BYTES);
+}
+
 static bool write_block(struct journal_lane *lane)
 {
     struct journal *journal = lane->journal;
@@ -277,6 +296,7 @@ static bool write_block(struct journal_lane *lane)
     head.magic = SLOT_BLOCK;
     head.checksum = journal_checksum(lane->window);
     int descriptor = checked_descriptor(journal);
+    reserve_ahead(journal, descriptor, slot);
     // A block that a kill cuts short does no harm: the reader prefers the window it came from.
     return (descriptor >= 0 && may_write_slot(slot) &&
             write_slot(descriptor, slot, &head, lane->window->words)) ||

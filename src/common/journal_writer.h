@@ -24,8 +24,10 @@ struct journal {
     // Called once, on the thread that finds that recording cannot go on.
     void (*on_stop)(const char *reason);
     int descriptor;
-    dev_t device;
-    ino_t inode;
+    struct file_identity {
+        dev_t device;
+        ino_t inode;
+    } file;
     uint64_t next_slot;
     uint64_t slot_limit; // 0 for none
     uint64_t ring_slots; // a flight recorder reuses slots 1 to this

@@ -13,13 +13,14 @@ enum {
     RECORD_MPI_WINDOW,                       // fact: struct mpi_object_fact
     RECORD_MPI_WINDOW_NAME,                  // fact: a handle, then text
     RECORD_MPI_FILE,                         // fact: struct mpi_object_fact
-    RECORD_MPI_REPLACED,     // fact: a persistent request's old handle and its new one
-    RECORD_MPI_PERSISTENT,   // fact: struct mpi_persistent_fact
-    RECORD_MPI_REQUESTS,     // handles that this call starts, waits for or cancels
-    RECORD_MPI_COMPLETED,    // struct mpi_result
-    RECORD_MPI_MATCHED,      // struct mpi_result, then the communicator
-    RECORD_MPI_PEER,         // a rank that this call's epoch involves
-    RECORD_MPI_FILE_DELETED, // text
+    RECORD_MPI_REPLACED,       // fact: a persistent request's old handle and its new one
+    RECORD_MPI_PERSISTENT,     // fact: struct mpi_persistent_fact
+    RECORD_MPI_REQUESTS,       // handles that this call starts, waits for or cancels
+    RECORD_MPI_COMPLETED,      // struct mpi_result
+    RECORD_MPI_MATCHED,        // struct mpi_result, then the communicator
+    RECORD_MPI_PEER,           // a rank that this call's epoch involves
+    RECORD_MPI_FILE_DELETED,   // text
+    RECORD_MPI_COMPLETED_LAST, // a RECORD_MPI_COMPLETED and the LEAVE after it
 };
 
 // What follows the struct call_head. A LEAVE holds a struct mpi_result, or the start of one.

@@ -119,13 +119,13 @@ ALWAYS_INLINE void keep_handle(struct call *call, const MPI_Request *request, wo
     call_want_status(call, status);
 }
 
-ALWAYS_INLINE void complete(struct call *call, uint64_t now, MPI_Request handle,
+ALWAYS_INLINE void complete(struct call *call, uint64_t now, uint32_t kind, MPI_Request handle,
                             const MPI_Status *status, uint64_t flags)
 {
     struct mpi_result result = status_result(status);
     result.handle = (word)handle;
     result.size |= flags;
-    lane_append(&call->thread->lane, now, RECORD_MPI_COMPLETED, &result, WORDS_OF(result));
+    lane_append(&call->thread->lane, now, kind, &result, WORDS_OF(result));
 }
 
 static uint64_t flag_of_error(int error)
@@ -150,10 +150,13 @@ ALWAYS_INLINE void after_one(struct call *call, const MPI_Request *request, cons
         return;
     }
     uint64_t now = probe_stamp(call->thread);
-    if (likely(!call->error))
-        complete(call, now, call->own_handle, call->status, flags);
-    else if (call->status && ended_in_error(call, request))
-        complete(call, now, call->own_handle, call->status, flags | flag_of_error(call->error));
+    if (likely(!call->error)) {
+        complete(call, now, RECORD_MPI_COMPLETED_LAST, call->own_handle, call->status, flags);
+        return;
+    }
+    if (call->status && ended_in_error(call, request))
+        complete(call, now, RECORD_MPI_COMPLETED, call->own_handle, call->status,
+                 flags | flag_of_error(call->error));
     call_leave_at(call, now);
 }
 
@@ -170,21 +173,35 @@ static void after_any(struct call *call, int count, const MPI_Request *requests,
         after_one(call, chose ? &requests[*index] : NULL, found, flags);
 }
 
-// INDICES is NULL where the statuses are in the order of the requests.
-static void leave_many(struct call *call, int completed, const int *indices, uint64_t flags)
+static void leave_many_slowly(struct call *call, int completed, const int *indices, uint64_t flags)
 {
     bool each_has_error = call->error && error_class(call->error) == MPI_ERR_IN_STATUS;
     uint64_t now = probe_stamp(call->thread);
     for (int i = 0; call->handles && (!call->error || each_has_error) && i < completed; i++) {
         int error = each_has_error ? call->status[i].MPI_ERROR : MPI_SUCCESS;
         if (!error || error_class(error) != MPI_ERR_PENDING)
-            complete(call, now, call->handles[indices ? indices[i] : i], &call->status[i],
-                     flags | flag_of_error(error));
+            complete(call, now, RECORD_MPI_COMPLETED, call->handles[indices ? indices[i] : i],
+                     &call->status[i], flags | flag_of_error(error));
     }
     call_leave_at(call, now);
 }
 
-static void after_all(struct call *call, int count, const int *found, uint64_t flags)
+// INDICES is NULL where the statuses are in the order of the requests.
+ALWAYS_INLINE void leave_many(struct call *call, int completed, const int *indices, uint64_t flags)
+{
+    const MPI_Request *handles = call->handles;
+    if (unlikely(call->error || !handles || completed <= 0)) {
+        leave_many_slowly(call, completed, indices, flags);
+        return;
+    }
+    const MPI_Status *statuses = call->status;
+    uint64_t now = probe_stamp(call->thread);
+    for (int i = 0; i < completed; i++)
+        complete(call, now, i + 1 < completed ? RECORD_MPI_COMPLETED : RECORD_MPI_COMPLETED_LAST,
+                 handles[indices ? indices[i] : i], &statuses[i], flags);
+}
+
+ALWAYS_INLINE void after_all(struct call *call, int count, const int *found, uint64_t flags)
 {
     if (!call->error && found && !*found)
         call_leave_empty(call, false);
@@ -214,7 +231,8 @@ static void before_free(struct call *call, const MPI_Request *request)
     int done = 0;
     if (!__atomic_load_n(&has_generalized_requests, __ATOMIC_RELAXED))
         REAL(MPI_Request_get_status)(*request, &done, &status);
-    complete(call, now, *request, &status, STATUS_FREED | (done ? 0 : STATUS_UNKNOWN));
+    complete(call, now, RECORD_MPI_COMPLETED, *request, &status,
+             STATUS_FREED | (done ? 0 : STATUS_UNKNOWN));
 }
 
 static void before_cancel(struct call *call, const MPI_Request *request)

@@ -76,10 +76,16 @@ ALWAYS_INLINE int give(enum libc_function function, const volatile void *lock, s
     return error;
 }
 
+static __attribute__((noinline)) int take_mutex(pthread_mutex_t *mutex, struct caller caller)
+{
+    struct runtime_call call = runtime_enter(REGION(pthread_mutex_lock), caller);
+    return took(call, mutex, LOCK_EXCLUSIVE, NEXT(pthread_mutex_lock)(mutex));
+}
+
 EXPORTED int pthread_mutex_lock(pthread_mutex_t *mutex)
 {
-    struct runtime_call call = runtime_enter(REGION(pthread_mutex_lock), CALLER);
-    return took(call, mutex, LOCK_EXCLUSIVE, NEXT(pthread_mutex_lock)(mutex));
+    return is_interpreter_lock(CALLER) ? NEXT(pthread_mutex_lock)(mutex)
+                                       : take_mutex(mutex, CALLER);
 }
 
 EXPORTED int pthread_mutex_trylock(pthread_mutex_t *mutex)
@@ -101,9 +107,15 @@ EXPORTED int pthread_mutex_clocklock(pthread_mutex_t *mutex, clockid_t clock,
     return took(call, mutex, LOCK_EXCLUSIVE, NEXT(pthread_mutex_clocklock)(mutex, clock, deadline));
 }
 
+static __attribute__((noinline)) int give_mutex(pthread_mutex_t *mutex, struct caller caller)
+{
+    return give(LIBC_pthread_mutex_unlock, mutex, caller);
+}
+
 EXPORTED int pthread_mutex_unlock(pthread_mutex_t *mutex)
 {
-    return give(LIBC_pthread_mutex_unlock, mutex, CALLER);
+    return is_interpreter_lock(CALLER) ? NEXT(pthread_mutex_unlock)(mutex)
+                                       : give_mutex(mutex, CALLER);
 }
 
 EXPORTED int pthread_mutex_destroy(pthread_mutex_t *mutex)

@@ -46,6 +46,16 @@ ALWAYS_INLINE bool module_shows_call(const struct module *module, const struct r
            (module_is_shown(module) && !(module->is_interpreter && region->role == ROLE_WRAPPER));
 }
 
+// Python gives up its interpreter's lock around every MPI call, and takes it back, in eight calls.
+// Those can pass straight through while the thread holds no lock of the program's.
+ALWAYS_INLINE bool is_interpreter_lock(struct caller caller)
+{
+    const struct thread *thread = this_thread;
+    return likely(thread->state == THREAD_READY) &&
+           unlikely(thread->scopes.module->is_interpreter) &&
+           module_holds(thread->scopes.module, caller.site) && !thread->scopes.locks_held;
+}
+
 // Also makes sure that translation can name the address.
 ALWAYS_INLINE const struct module *module_of(struct thread *thread, uintptr_t address)
 {

@@ -116,6 +116,8 @@ EXPORTED int pthread_cond_clockwait(pthread_cond_t *condition, pthread_mutex_t *
 
 EXPORTED int pthread_cond_signal(pthread_cond_t *condition)
 {
+    if (is_interpreter_lock(CALLER))
+        return NEXT(pthread_cond_signal)(condition);
     return wake(LIBC_pthread_cond_signal, NEXT(pthread_cond_signal), condition, CALLER);
 }
 

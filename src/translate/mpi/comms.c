@@ -2,6 +2,7 @@
 
 #include "common/hash.h"
 #include "translate/definitions.h"
+#include "translate/threads/threads.h"
 
 #include <stdlib.h>
 
@@ -170,6 +171,7 @@ void comms_define(struct translator *translator)
     OTF2_GroupRef alone = define_lone_group(translator, OTF2_GROUP_TYPE_COMM_GROUP);
     ARRAY_EACH (entry, translator->mpi->comms) {
         const struct comm *comm = *entry, *parent = comm->parent;
+        threads_define_comms_before(translator, comm->identity.reference);
         OTF2_StringRef name = define_string(translator, comm->name ? comm->name : "");
         OTF2_CommFlag flags =
             comm->is_predefined ? OTF2_COMM_FLAG_NONE : OTF2_COMM_FLAG_CREATE_DESTROY_EVENTS;

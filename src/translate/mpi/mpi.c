@@ -1,5 +1,6 @@
 #include "translate/mpi/mpi.h"
 
+#include "translate/calls.h"
 #include "translate/mpi/actions.h"
 #include "translate/mpi/comms.h"
 #include "translate/mpi/requests.h"
@@ -225,9 +226,12 @@ void mpi_take(struct translator *translator, struct location *location, const st
     }
     const struct open_call *call = innermost(location);
     struct mpi_result status;
-    if (record->kind == RECORD_MPI_COMPLETED) {
+    if (record->kind == RECORD_MPI_COMPLETED || record->kind == RECORD_MPI_COMPLETED_LAST) {
         record_read(record, 0, &status, sizeof status);
         requests_complete(location, record->time, call ? call->entered : record->time, &status);
+        if (record->kind == RECORD_MPI_COMPLETED_LAST)
+            calls_take_leave(location,
+                             &(struct record){.time = record->time, .kind = RECORD_LEAVE});
     } else if (record->kind == RECORD_MPI_REQUESTS && call) {
         for (uint32_t i = 0; i < record->words; i++)
             take_request(location, call, record->payload[i]);
