@@ -196,9 +196,12 @@ ALWAYS_INLINE void leave_many(struct call *call, int completed, const int *indic
     }
     const MPI_Status *statuses = call->status;
     uint64_t now = probe_stamp(call->thread);
-    for (int i = 0; i < completed; i++)
-        complete(call, now, i + 1 < completed ? RECORD_MPI_COMPLETED : RECORD_MPI_COMPLETED_LAST,
-                 handles[indices ? indices[i] : i], &statuses[i], flags);
+    int last = completed - 1;
+    for (int i = 0; i < last; i++)
+        complete(call, now, RECORD_MPI_COMPLETED, handles[indices ? indices[i] : i], &statuses[i],
+                 flags);
+    complete(call, now, RECORD_MPI_COMPLETED_LAST, handles[indices ? indices[last] : last],
+             &statuses[last], flags);
 }
 
 ALWAYS_INLINE void after_all(struct call *call, int count, const int *found, uint64_t flags)
