@@ -56,7 +56,9 @@ on_small_disk() {
     unshare --mount true || skip "this user cannot mount a small disk"
     run ! preloaded 1 "$(victim)" 50000 kill
     journal=$(find ranktrace-out -name '*.journal' -printf %k)
-    for kilobytes in $((journal * 5 / 4)) $((journal * 7 / 4)); do
+    ranktrace merge ranktrace-out
+    archive=$(find ranktrace-out/traces/ -name '*.evt' -printf %k)
+    for kilobytes in $((journal + archive / 4)) $((journal + archive * 3 / 4)); do
         run -0 on_small_disk $kilobytes "$MPIRUN" -n 1 env LD_PRELOAD="$PRELOAD" "$(victim)" 50000 none
         contains "$output" "cannot translate the journals (No space left on device"
         holds_finished_calls 0

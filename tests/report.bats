@@ -150,6 +150,19 @@ planted() {
     holds '.threads[0] | (.compute_seconds | near(70e-6)) and (.threading_seconds | near(30e-6))'
 }
 
+@test "the program's own functions are its own, whatever their names" {
+    report 'ranks 1; on 0; enter MPI_own; at 70; leave MPI_own; enter pthread_own; at 100; leave pthread_own'
+    holds '[.functions[].kind] == ["user", "user"] and (.threads[0].compute_seconds | near(100e-6))'
+}
+
+@test "threads that wait in MPI are not counted as ranks" {
+    local receive='enter MPI_Recv; at 110; recv 1 world %d 8; leave MPI_Recv'
+    # shellcheck disable=SC2059
+    report "ranks 2; on 0; $(printf "$receive" 1); on 0.1; $(printf "$receive" 2); on 1; at 100" \
+        'enter MPI_Send; send 0 world 1 8; send 0 world 2 8; leave MPI_Send'
+    holds '.findings[0].text | startswith("Late sender: 2 threads waited")'
+}
+
 @test "counters are split between calls and computation, with derived figures" {
     local at='metric PAPI_TOT_CYC %d; metric PAPI_TOT_INS %d; metric PAPI_DP_OPS %d'
     # shellcheck disable=SC2059

@@ -94,13 +94,16 @@ load merging
 }
 
 @test "run waits for the ranks of a launcher that was killed" {
-    ranktrace run -- sh -c 'echo $$ >launcher; exec "$@"' - \
-        "$MPIRUN" -n 2 "$(program mixed_job.c)" hang 3>&- &
-    wait_for hanging
-    kill -KILL "$(<launcher)"
-    wait $! || status=$?
-    touch go
-    equal "$status $(definitions '"ranktrace::end".*"cut short"' | wc -l)" '137 2'
+    for journals in '' local; do
+        rm -f hanging go
+        RANKTRACE_JOURNAL_DIR=$journals ranktrace run -- sh -c 'echo $$ >launcher; exec "$@"' - \
+            "$MPIRUN" -n 2 "$(program mixed_job.c)" hang 3>&- &
+        wait_for hanging
+        kill -KILL "$(<launcher)"
+        wait $! || status=$?
+        touch go
+        equal "$status $(definitions '"ranktrace::end".*"cut short"' | wc -l)" '137 2'
+    done
 }
 
 @test "run says so when nothing could be traced" {

@@ -167,7 +167,7 @@ lock_history() {
     [[ $PAPI_LIBS ]] && unused=papi_absent
     # The tracer is linked in, so that its probes come before the sanitizer's. MPI has no part.
     mapfile -t sources < <(printf '%s\n' "$SOURCE"/src/{common,hwc,tracer,tracer/threads}/*.c \
-        "$SOURCE/src/api/regions.c" | grep -Ev '/(ompt|gomp|gomp_tasks|seal|identity|'"$unused"')\.c$')
+        "$SOURCE"/src/api/*.c | grep -Ev '/(ompt|gomp|gomp_tasks|seal|identity|'"$unused"')\.c$')
     # shellcheck disable=SC2086
     gcc "${flags[@]}" -w -include "$BUILD/config.h" -I"$SOURCE/src" -I"$BUILD/src" $PAPI_CFLAGS \
         -DBINDIR='""' -DLIBDIR='""' -DDATADIR='""' -r "${sources[@]}" -o tracer.o

@@ -103,7 +103,7 @@ static uint64_t order_of(const struct trace *trace, const void *index)
 static int by_order(const void *first, const void *second, void *trace)
 {
     uint64_t a = order_of(trace, first), b = order_of(trace, second);
-    return (a > b) - (a < b);
+    return compare_numbers(a, b);
 }
 
 static bool read_archive(struct trace *trace)

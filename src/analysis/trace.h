@@ -4,13 +4,12 @@
 
 #include "analysis/table.h"
 #include "common/array.h"
+#include "common/identity.h"
 
 #include <otf2/otf2.h>
 #include <stdbool.h>
 
 #define NONE UINT32_MAX
-
-enum process_end { PROCESS_FINISHED, PROCESS_CUT_SHORT, PROCESS_RUNNING, PROCESS_MISSING };
 
 struct process {
     const char *name, *host, *program;

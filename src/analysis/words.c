@@ -113,14 +113,6 @@ size_t count_characters(const char *text)
     return count;
 }
 
-char *format_arguments(const char *format, va_list arguments)
-{
-    char *text;
-    if (vasprintf(&text, format, arguments) < 0)
-        out_of_memory();
-    return text;
-}
-
 void print_line(const char *format, ...)
 {
     va_list arguments;

@@ -25,9 +25,5 @@ char *as_utf8(const char *text);
 size_t bytes_of_characters(const char *text, size_t count);
 size_t count_characters(const char *text);
 
-// format_text, for a function that passes its own arguments on.
-char *format_arguments(const char *format, va_list arguments)
-    __attribute__((format(printf, 1, 0), returns_nonnull));
-
 // Like printf, with control characters made harmless and a newline added.
 void print_line(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -2,13 +2,12 @@
 // looked up in this library by its handle.
 #include "api/ranktrace/regions.h"
 
+#include "common/compiler.h"
 #include "common/user_calls.h"
 
 #include <string.h>
 
 #pragma weak ranktrace_user_calls
-#define EXPORTED __attribute__((visibility("default")))
-
 static const struct user_calls *const tracer = &ranktrace_user_calls; // NULL unless preloaded
 
 void ranktrace_region_begin(const char *name)

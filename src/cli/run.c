@@ -203,8 +203,13 @@ static int run_as_rank(char **command)
 static void let_ranks_die(void)
 {
     uint64_t deadline = clock_ns(CLOCK_MONOTONIC) + DYING_MS * UINT64_C(1000000);
-    while (run_has_live_rank(session.run_folder) && clock_ns(CLOCK_MONOTONIC) < deadline)
+    const char *local = getenv(setting_table[SETTING_JOURNAL_DIR].variable);
+    char *journals = local && *local == '/'
+                         ? format_text("%s/" RUN_PREFIX "%s", local, session.name)
+                         : format_text("%s", session.run_folder);
+    while (run_has_live_rank(journals) && clock_ns(CLOCK_MONOTONIC) < deadline)
         usleep(DYING_MS * 10);
+    free(journals);
 }
 
 static int run_job(char **command)

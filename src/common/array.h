@@ -4,6 +4,8 @@
 
 #include "common/memory.h"
 
+#include <stdint.h>
+
 #define ARRAY(type)                                                                                \
     struct {                                                                                       \
         type *items;                                                                               \
@@ -29,5 +31,11 @@ static inline void *array_with_room(void *items, size_t count, size_t *capacity,
     for (__typeof__(&*(array).items) item = (array).items;                                         \
          item && item < (array).items + (array).count; item++)
 // NOLINTEND(bugprone-macro-parentheses)
+
+// For qsort.
+static inline int compare_numbers(uint64_t first, uint64_t second)
+{
+    return (first > second) - (first < second);
+}
 
 #define LENGTH_OF(fixed_array) (sizeof(fixed_array) / sizeof(__typeof__(*(fixed_array))))

@@ -82,3 +82,8 @@ bool write_all_at(int descriptor, const void *bytes, size_t length, off_t offset
     }
     return true;
 }
+
+uint64_t changed_ns(const struct stat *status)
+{
+    return (uint64_t)status->st_mtim.tv_sec * 1000000000u + (uint64_t)status->st_mtim.tv_nsec;
+}

@@ -4,6 +4,8 @@
 #include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
+#include <sys/stat.h>
 #include <sys/types.h>
 
 // Fails with ENAMETOOLONG where snprintf would cut the path short.
@@ -21,3 +23,5 @@ bool find_installed(char path[PATH_MAX], const char *folder, const char *configu
 // Reads the start of a small file as a string. Returns its length, or -1.
 ssize_t read_small_file(const char *path, char *text, size_t capacity);
 bool write_all_at(int descriptor, const void *bytes, size_t length, off_t offset);
+// When the file was last written to.
+uint64_t changed_ns(const struct stat *status);

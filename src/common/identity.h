@@ -26,6 +26,7 @@ enum process_end {
     PROCESS_FINISHED,  // it exited, and everything up to then is recorded
     PROCESS_CUT_SHORT, // it died
     PROCESS_RUNNING,   // this is a snapshot
+    PROCESS_MISSING,   // only in a merged trace
 };
 
 // Stored in journals too.

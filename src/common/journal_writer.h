@@ -3,16 +3,13 @@
 // lane to itself.
 #pragma once
 
+#include "common/compiler.h"
 #include "common/journal.h"
 #include "common/records.h"
 
 #include <limits.h>
 #include <string.h>
 #include <sys/types.h>
-
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
-#define likely(condition) __builtin_expect(!!(condition), 1)
-#define unlikely(condition) __builtin_expect(!!(condition), 0)
 
 struct journal_limit {
     uint64_t bytes; // 0 for none

@@ -2,6 +2,8 @@ noinst_LIBRARIES += libcommon.a
 libcommon_a_SOURCES = \
 	src/common/array.h \
 	src/common/clock.c src/common/clock.h \
+	src/common/compiler.h \
+	src/common/cores.h \
 	src/common/files.c src/common/files.h \
 	src/common/hash.h \
 	src/common/identity.c src/common/identity.h \

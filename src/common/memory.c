@@ -2,7 +2,6 @@
 
 #include "common/message.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -29,12 +28,17 @@ void *reallocate(void *memory, size_t count, size_t size)
     return required(reallocarray(memory, count ? count : 1, size));
 }
 
-char *format_text(const char *format, ...)
+char *format_arguments(const char *format, va_list arguments)
 {
     char *text;
+    return required(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
+char *format_text(const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    char *text = format_arguments(format, arguments);
     va_end(arguments);
-    return required(length < 0 ? NULL : text);
+    return text;
 }

@@ -67,11 +67,6 @@ static bool digest_definitions(uint64_t *digest, const char *folder, const char 
     return true;
 }
 
-static uint64_t changed_ns(const struct stat *status)
-{
-    return (uint64_t)status->st_mtim.tv_sec * 1000000000u + (uint64_t)status->st_mtim.tv_nsec;
-}
-
 // LATEST becomes the time of the last write to any event file.
 static bool digest_archive(struct seal *seal, const char *folder, bool whole, uint64_t *latest)
 {

@@ -2,6 +2,7 @@
 //
 // That component hides an event's type, accepts any name, and moves the zero of all threads each
 // time that one starts counting. So we watch the program register its events, and ask libsde.
+#include "common/compiler.h"
 #include "hwc/lock.h"
 #include "hwc/source.h"
 
@@ -12,8 +13,6 @@
 #include <string.h>
 
 #define PREFIX "sde:::"
-#define EXPORTED __attribute__((visibility("default")))
-
 // From sde_lib.h, which a build without PAPI lacks.
 enum { MODE_INSTANT = 0x10, TYPE_IS_REAL = 0x2, SDE_FAILED = -1 };
 

@@ -1,7 +1,5 @@
 #include "merge/clock_bounds.h"
 
-#include "merge/job.h"
-
 #include <stdbool.h>
 #include <stdlib.h>
 

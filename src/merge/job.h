@@ -113,8 +113,3 @@ bool staging_create(struct job *job);
 // Puts the new archive in the old one's place.
 bool staging_publish(struct job *job);
 void staging_remove_all(const char *run);
-
-static inline int compare_numbers(uint64_t first, uint64_t second)
-{
-    return (first > second) - (first < second);
-}

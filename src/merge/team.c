@@ -2,12 +2,12 @@
 
 #include "common/array.h"
 #include "common/clock.h"
+#include "common/cores.h"
 #include "common/message.h"
 #include "common/progress.h"
 #include "merge/mailbox.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <stdlib.h>
 
 // Questions and answers are held in memory for one batch at a time.
@@ -54,9 +54,7 @@ static void *work_unseen(void *share)
 
 static void do_share(struct share share)
 {
-    cpu_set_t allowed;
-    size_t cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed)
-                                                                       : THREADS_MAX;
+    size_t cores = count_allowed_cores();
     pthread_t threads[THREADS_MAX];
     size_t running = 0;
     while (running + 1 < cores && running + 1 < THREADS_MAX && running + 1 < share.count &&

@@ -214,7 +214,7 @@ static size_t set_of(unsigned asked)
 }
 
 // Returns the time after it.
-static __attribute__((noinline)) uint64_t change_turn(struct thread *thread, uint64_t now)
+NEVER_INLINE uint64_t change_turn(struct thread *thread, uint64_t now)
 {
     struct thread_counters *counters = thread->counters;
     unsigned asked = __atomic_load_n(&request, __ATOMIC_RELAXED);

@@ -5,9 +5,6 @@
 #include "common/launcher.h"
 #include "common/settings.h"
 
-#define EXPORTED __attribute__((visibility("default")))
-#define HIDDEN __attribute__((visibility("hidden")))
-
 enum halt { HALT_PAUSED = 1, HALT_STOPPED = 2 };
 
 struct tracer {

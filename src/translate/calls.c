@@ -1,6 +1,5 @@
 #include "translate/calls.h"
 
-#include "common/journal_writer.h"
 #include "common/trace_names.h"
 #include "translate/definitions.h"
 #include "translate/metrics.h"

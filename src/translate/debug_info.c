@@ -1,6 +1,7 @@
 #include "translate/debug_info.h"
 
 #include "common/array.h"
+#include "common/files.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
@@ -42,8 +43,7 @@ static bool is_same_file(const struct module_record *record, Dwfl_Module *module
 {
     if (!record->build_id_bytes)
         return record->file_bytes == (uint64_t)status->st_size &&
-               record->file_changed_ns == (uint64_t)status->st_mtim.tv_sec * 1000000000u +
-                                              (uint64_t)status->st_mtim.tv_nsec;
+               record->file_changed_ns == changed_ns(status);
     const unsigned char *id;
     GElf_Addr unused;
     int bytes = dwfl_module_build_id(module, &id, &unused);
@@ -86,7 +86,7 @@ static int by_start(const void *first, const void *second)
     const struct range *one = first, *other = second;
     if (one->start != other->start)
         return one->start < other->start ? -1 : 1;
-    return (one->item > other->item) - (one->item < other->item);
+    return compare_numbers(one->item, other->item);
 }
 
 static void index_finish(struct index *index)

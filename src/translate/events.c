@@ -1,6 +1,5 @@
 #include "translate/events.h"
 
-#include "common/journal_writer.h"
 #include "common/trace_names.h"
 #include "translate/calls.h"
 #include "translate/definitions.h"
@@ -149,7 +148,7 @@ static int by_location(const void *first, const void *second)
 {
     const struct cursor *const *one = first, *const *other = second;
     uint32_t left = (*one)->record.location, right = (*other)->record.location;
-    return (left > right) - (left < right);
+    return compare_numbers(left, right);
 }
 
 // Location ids are made dense. The main thread has the first, even if it recorded nothing.

@@ -1,6 +1,5 @@
 #include "translate/metrics.h"
 
-#include "common/journal_writer.h"
 #include "common/trace_names.h"
 #include "translate/definitions.h"
 #include "translate/locations.h"

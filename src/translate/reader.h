@@ -1,6 +1,7 @@
 // A journal's records, from all its lanes, in the order of their times.
 #pragma once
 
+#include "common/compiler.h"
 #include "common/records.h"
 #include "translate/slots.h"
 
@@ -46,10 +47,11 @@ static inline bool cursor_take(struct cursor *cursor)
 {
     struct record_head head = record_head_unpack(cursor->block->words[cursor->at]);
     uint32_t next = cursor->at + 1 + (head.payload_at == cursor->at + 1 ? head.words : 0);
-    if (head.kind == RECORD_LOST || next > cursor->used || head.payload_at + head.words > next)
+    if (unlikely(head.kind == RECORD_LOST) || unlikely(next > cursor->used) ||
+        unlikely(head.payload_at + head.words > next))
         return false;
     const uint64_t *payload = cursor->block->words + head.payload_at;
-    if (head.kind == RECORD_EPOCH && head.words)
+    if (unlikely(head.kind == RECORD_EPOCH) && head.words)
         cursor->epoch = payload[0];
     cursor->record.time = cursor->epoch + head.ticks;
     cursor->record.payload = payload;
@@ -75,9 +77,13 @@ static inline void record_read(const struct record *record, uint32_t skip, void 
         memcpy(into, record->payload + skip, bytes);
         return;
     }
-    for (uint32_t i = 0; i < bytes / sizeof(uint64_t); i++) {
-        uint64_t word = skip + i < record->words ? record->payload[skip + i] : 0;
-        memcpy((char *)into + i * sizeof word, &word, sizeof word);
+    memset(into, 0, bytes);
+    size_t words = record->words > skip ? record->words - skip : 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < bytes / sizeof(uint64_t); i++) {
+        if (i == words)
+            break;
+        memcpy((uint64_t *)into + i, record->payload + skip + i, sizeof(uint64_t));
     }
 }
 

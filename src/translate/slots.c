@@ -102,8 +102,7 @@ static void scan_for(struct slots *slots, struct lane_index **index, uint32_t ma
 static int by_sequence(const void *first, const void *second)
 {
     const struct block_run *one = first, *other = second;
-    return (one->first_sequence > other->first_sequence) -
-           (one->first_sequence < other->first_sequence);
+    return compare_numbers(one->first_sequence, other->first_sequence);
 }
 
 void slots_scan(struct slots *slots, int descriptor, uint32_t slot_bytes)

@@ -128,15 +128,19 @@ static struct place *add_place(struct translator *translator, uint64_t address)
     return place;
 }
 
+NEVER_INLINE struct place *find_place(struct translator *translator, uint64_t address)
+{
+    struct place *place;
+    HASH_FIND(hh, translator->symbols->places, &address, sizeof address, place);
+    return place ? place : add_place(translator, address);
+}
+
 const struct code_place *symbols_locate(struct translator *translator, uint64_t address)
 {
     struct symbols *symbols = translator->symbols;
     struct place **recent = &symbols->recent[address * 0x9e3779b97f4a7c15u >> (64 - RECENT_BITS)];
-    if (!*recent || (*recent)->address != address) {
-        HASH_FIND(hh, symbols->places, &address, sizeof address, *recent);
-        if (!*recent)
-            *recent = add_place(translator, address);
-    }
+    if (unlikely(!*recent || (*recent)->address != address))
+        *recent = find_place(translator, address);
     return &(*recent)->code;
 }
 
@@ -148,7 +152,7 @@ const struct code_place *symbols_locate_function(struct translator *translator, 
 void symbols_add_call_site(struct translator *translator, uint64_t return_address)
 {
     struct symbols *symbols = translator->symbols;
-    if (symbols->call_site == OTF2_UNDEFINED_ATTRIBUTE)
+    if (unlikely(symbols->call_site == OTF2_UNDEFINED_ATTRIBUTE))
         symbols->call_site =
             define_attribute(translator, ATTRIBUTE_CALL_SITE, OTF2_TYPE_CALLING_CONTEXT);
     OTF2_AttributeValue value = {.callingContextRef =

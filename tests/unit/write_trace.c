@@ -23,6 +23,7 @@
 #include "common/layout.h"
 #include "common/trace_names.h"
 
+#include <fnmatch.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -109,15 +110,28 @@ static void forget(struct names *names)
         free(names->list.items[--names->list.count]);
 }
 
+// A name with "own" in it is the program's, however it starts.
+static OTF2_Paradigm paradigm_of(const char *name)
+{
+    if (strstr(name, "own"))
+        return OTF2_PARADIGM_USER;
+    if (fnmatch("MPI_*", name, 0) == 0)
+        return OTF2_PARADIGM_MPI;
+    if (fnmatch("omp_*", name, 0) == 0)
+        return OTF2_PARADIGM_OPENMP;
+    return fnmatch("@(pthread|sem)_*", name, FNM_EXTMATCH) ? OTF2_PARADIGM_USER
+                                                           : OTF2_PARADIGM_PTHREAD;
+}
+
 static uint32_t region(const char *name)
 {
     uint32_t index;
     bool is_barrier = strcmp(name, "omp_barrier") == 0;
     if (intern(&regions, name, &index))
-        OTF2_GlobalDefWriter_WriteRegion(
-            definitions, index, label(name), label(name), label(""),
-            is_barrier ? OTF2_REGION_ROLE_BARRIER : OTF2_REGION_ROLE_FUNCTION,
-            is_barrier ? OTF2_PARADIGM_OPENMP : OTF2_PARADIGM_USER, 0, OTF2_UNDEFINED_STRING, 0, 0);
+        OTF2_GlobalDefWriter_WriteRegion(definitions, index, label(name), label(name), label(""),
+                                         is_barrier ? OTF2_REGION_ROLE_BARRIER
+                                                    : OTF2_REGION_ROLE_FUNCTION,
+                                         paradigm_of(name), 0, OTF2_UNDEFINED_STRING, 0, 0);
     return index;
 }
 

@@ -128,7 +128,7 @@ static int by_series(const void *first, const void *second)
     uint64_t own = pair_of(a->location, a->lane), other = pair_of(b->location, b->lane);
     if (own != other)
         return own < other ? -1 : 1;
-    return (a->start > b->start) - (a->start < b->start);
+    return compare_numbers(a->start, b->start);
 }
 
 struct digits {

@@ -66,7 +66,7 @@ void path_add(struct path *path, const struct wait *wait)
 static int by_time(const void *first, const void *second)
 {
     const struct handover *a = first, *b = second;
-    return (a->time > b->time) - (a->time < b->time);
+    return compare_numbers(a->time, b->time);
 }
 
 // Takes the location's last handover up to TIME. None is given twice, so every walk ends.

@@ -206,9 +206,13 @@ static OTF2_CallbackCode on_region(void *data, OTF2_RegionRef self, OTF2_StringR
     const char *name = text(trace, name_reference), *file = text(trace, file_reference);
     uint64_t *index = table_at(&reading->regions, hash_text(name), hash_add(hash_text(file), line));
     if (!*index) {
+        // In our own traces, no name makes a function of the program's into a call of a library.
+        bool is_own = trace->is_ours &&
+                      (paradigm == OTF2_PARADIGM_USER || paradigm == OTF2_PARADIGM_COMPILER);
         ARRAY_ADD(trace->regions,
-                  (struct region){name, file, line, region_kind(name, paradigm, role),
-                                  region_role(name, paradigm, role), NONE});
+                  (struct region){name, file, line,
+                                  is_own ? REGION_USER : region_kind(name, paradigm, role),
+                                  is_own ? ROLE_PLAIN : region_role(name, paradigm, role), NONE});
         *index = trace->regions.count;
     }
     define(trace, DEFINED_REGION, self, *index - 1);

@@ -4,11 +4,11 @@
 
 #include "analysis/read/source.h"
 #include "archive/archive.h"
+#include "common/cores.h"
 #include "common/progress.h"
 
 #include <inttypes.h>
 #include <otf2/OTF2_Pthread_Locks.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -151,9 +151,7 @@ static int largest_first(const void *first, const void *second)
 // The work gets done without helpers too, so one that cannot start is no failure.
 static void start_helpers(struct sources *sources, uint64_t bytes)
 {
-    cpu_set_t cpus;
-    size_t others =
-        sched_getaffinity(0, sizeof cpus, &cpus) ? MOST_HELPERS : (size_t)CPU_COUNT(&cpus) - 1;
+    size_t others = count_allowed_cores() - 1;
     size_t wanted = MIN(MIN(others, MOST_HELPERS), bytes / BYTES_FOR_A_HELPER);
     while (sources->helper_count < wanted &&
            pthread_create(&sources->helpers[sources->helper_count], NULL, help, sources) == 0)

@@ -83,7 +83,7 @@ static bool synchronises(uint32_t operation)
 static int by_start(const void *first, const void *second)
 {
     const struct arrival *a = first, *b = second;
-    return (a->start.time > b->start.time) - (a->start.time < b->start.time);
+    return compare_numbers(a->start.time, b->start.time);
 }
 
 static const struct moment *last_start_by(const struct collective *collective, uint64_t time)

@@ -81,13 +81,23 @@ static char *who(json_t *wait, const char *list, const char *count_key, const ch
     return format_text("%s", as_count(count, noun).text);
 }
 
+static size_t count_in_mpi(json_t *list)
+{
+    size_t count = 0, i;
+    json_t *entry;
+    json_array_foreach (list, i, entry)
+        count += real_at(entry, "mpi_seconds") > 0;
+    return count;
+}
+
 static void find_wait(json_t *report, json_t *wait)
 {
     const char *kind = text_at(wait, "kind");
-    bool is_mpi = strcmp(text_at(wait, "site.kind"), "mpi") == 0;
+    bool are_ranks = strcmp(text_at(wait, "site.kind"), "mpi") == 0 &&
+                     count_in_mpi(at(report, "threads")) <= count_in_mpi(at(report, "ranks"));
     bool is_lock = strcmp(kind, wait_names[WAIT_LOCK]) == 0;
-    char *waiters = who(wait, "waiters", "waiter_count", is_mpi ? "rank" : "thread");
-    char *causes = who(wait, "causes", "cause_count", is_mpi ? "rank" : "thread");
+    char *waiters = who(wait, "waiters", "waiter_count", are_ranks ? "rank" : "thread");
+    char *causes = who(wait, "causes", "cause_count", are_ranks ? "rank" : "thread");
     struct phrase name = wait_phrase(kind), site = site_phrase(at(wait, "site"));
     struct phrase cause = site_phrase(at(wait, "cause_site"));
     bool is_same = strcmp(site.text, cause.text) == 0;

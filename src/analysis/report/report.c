@@ -90,7 +90,7 @@ static int by_rank(const void *first, const void *second, void *trace)
     const struct gap *a = first, *b = second;
     uint32_t own = location_process(trace, a->location)->number;
     uint32_t other = location_process(trace, b->location)->number;
-    return own != other ? (own > other) - (own < other) : (a->time > b->time) - (a->time < b->time);
+    return own != other ? compare_numbers(own, other) : compare_numbers(a->time, b->time);
 }
 
 static void add_remarks(json_t *report, struct profile *profile)

@@ -6,24 +6,19 @@
 
 enum { MOST_BLAMED = 8, MOST_STRETCHES = 50, MOST_PAIRS = 100 };
 
-static int compare(uint64_t first, uint64_t second)
-{
-    return (first > second) - (first < second);
-}
-
 static int by_group(const struct tally *a, const struct tally *b)
 {
-    int order =
-        compare(pair_of(a->waiter_site, a->cause_site), pair_of(b->waiter_site, b->cause_site));
-    return order ? order : compare(a->kind, b->kind);
+    int order = compare_numbers(pair_of(a->waiter_site, a->cause_site),
+                                pair_of(b->waiter_site, b->cause_site));
+    return order ? order : compare_numbers(a->kind, b->kind);
 }
 
 static int by_group_and_ticks(const void *first, const void *second)
 {
     const struct tally *a = first, *b = second;
     int order = by_group(a, b);
-    order = order ? order : compare(b->ticks, a->ticks);
-    return order ? order : compare(a->location, b->location);
+    order = order ? order : compare_numbers(b->ticks, a->ticks);
+    return order ? order : compare_numbers(a->location, b->location);
 }
 
 // The tallies from FIRST to END differ only in their location.
@@ -143,9 +138,10 @@ void add_critical_path(json_t *report, struct profile *profile)
 static int heaviest_first(const void *first, const void *second)
 {
     const struct traffic *a = first, *b = second;
-    int order = compare(b->bytes, a->bytes);
-    return order ? order
-                 : compare(pair_of(a->sender, a->receiver), pair_of(b->sender, b->receiver));
+    int order = compare_numbers(b->bytes, a->bytes);
+    return order
+               ? order
+               : compare_numbers(pair_of(a->sender, a->receiver), pair_of(b->sender, b->receiver));
 }
 
 static json_t *put_traffic(json_t *row, const struct traffic *traffic)

@@ -94,9 +94,8 @@ static void bind_once(struct mpi_function *function)
     }
 }
 
-__attribute__((noinline)) static bool begin_checked(struct call *call,
-                                                    struct mpi_function *function,
-                                                    struct origin origin, bool is_the_programs)
+NEVER_INLINE bool begin_checked(struct call *call, struct mpi_function *function,
+                                struct origin origin, bool is_the_programs)
 {
     bind_once(function);
     struct thread *thread = this_thread;

@@ -19,7 +19,7 @@ static enum verdict current_verdict(void)
 }
 
 // Several threads may get here at once, and come to the same verdict.
-static __attribute__((noinline)) struct thread *begin_slowly(void)
+NEVER_INLINE struct thread *begin_slowly(void)
 {
     // An instrumented malloc may be called before the C library has its environment.
     bool is_too_early = this_thread->state == THREAD_UNATTACHED && !environ && !process_is_traced();

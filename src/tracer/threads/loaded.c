@@ -1,5 +1,6 @@
 #include "tracer/threads/loaded.h"
 
+#include "common/files.h"
 #include "common/hash.h"
 
 #include <dlfcn.h>
@@ -127,8 +128,7 @@ void loaded_describe_file(struct loaded *loaded, char path[PATH_MAX])
     struct stat status;
     if (stat(is_resolved ? path : file, &status) == 0) {
         loaded->record.file_bytes = (uint64_t)status.st_size;
-        loaded->record.file_changed_ns =
-            (uint64_t)status.st_mtim.tv_sec * 1000000000u + (uint64_t)status.st_mtim.tv_nsec;
+        loaded->record.file_changed_ns = changed_ns(&status);
     }
     if (!is_resolved && !realpath(file, path))
         *stpncpy(path, *loaded->name ? loaded->name : program_invocation_name, PATH_MAX - 1) = '\0';

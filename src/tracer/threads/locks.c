@@ -40,8 +40,7 @@ ALWAYS_INLINE int took(struct runtime_call call, const volatile void *lock, enum
                                  !error || error == EOWNERDEAD, error);
 }
 
-static __attribute__((noinline)) int give_slowly(enum libc_function function, void *lock,
-                                                 struct caller caller)
+NEVER_INLINE int give_slowly(enum libc_function function, void *lock, struct caller caller)
 {
     struct runtime_call call = {REGION_HIDDEN, 0};
     if (this_thread->state == THREAD_READY && !forget_hidden(lock))
@@ -76,7 +75,7 @@ ALWAYS_INLINE int give(enum libc_function function, const volatile void *lock, s
     return error;
 }
 
-static __attribute__((noinline)) int take_mutex(pthread_mutex_t *mutex, struct caller caller)
+NEVER_INLINE int take_mutex(pthread_mutex_t *mutex, struct caller caller)
 {
     struct runtime_call call = runtime_enter(REGION(pthread_mutex_lock), caller);
     return took(call, mutex, LOCK_EXCLUSIVE, NEXT(pthread_mutex_lock)(mutex));
@@ -107,7 +106,7 @@ EXPORTED int pthread_mutex_clocklock(pthread_mutex_t *mutex, clockid_t clock,
     return took(call, mutex, LOCK_EXCLUSIVE, NEXT(pthread_mutex_clocklock)(mutex, clock, deadline));
 }
 
-static __attribute__((noinline)) int give_mutex(pthread_mutex_t *mutex, struct caller caller)
+NEVER_INLINE int give_mutex(pthread_mutex_t *mutex, struct caller caller)
 {
     return give(LIBC_pthread_mutex_unlock, mutex, caller);
 }

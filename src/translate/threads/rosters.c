@@ -61,7 +61,7 @@ static void note(struct rosters *rosters, const struct record *record)
 static int by_member(const void *first, const void *second)
 {
     const struct arrival *one = first, *other = second;
-    return (one->member > other->member) - (one->member < other->member);
+    return compare_numbers(one->member, other->member);
 }
 
 struct roster rosters_take(struct rosters *rosters, uint64_t fork, uint64_t time)
