@@ -2,7 +2,7 @@
 check-local: all
 	TEST_BUILD=$(abs_top_builddir) $(srcdir)/tests/run $(TESTS_TO_RUN)
 
-EXTRA_DIST += tests/run tests/programs $(wildcard $(srcdir)/tests/*.bats $(srcdir)/tests/*.bash)
+EXTRA_DIST += tests/run tests/programs tests/samples $(wildcard $(srcdir)/tests/*.bats $(srcdir)/tests/*.bash)
 
 UNIT_LIBS = $(TOOL_LIBS) -lcmocka
 
