@@ -139,6 +139,17 @@ load merging
     equal "$(find ranktrace-out -name '*.snapshot' -o -name 'earlier-*')" ''
 }
 
+@test "where locks do not reach other hosts, their ranks are not taken for dead" {
+    for option in lock,local_lock=none nolock,hard localflock; do
+        synthesise "$option/run-a" 2 2 10 killed
+        echo "30 1 $(stat -c %Hd:%Ld .) / /home rw - nfs server:/home rw,$option" >mounts
+        in_private_mounts "mount --bind mounts /proc/\$\$/mountinfo; exec ranktrace merge $option"
+        echo "$(definitions '"ranktrace::end".*"running"' "$option" | wc -l)" \
+            "$(find "$option" -name '*.journal' | wc -l)"
+    done >kept
+    equal "$(xargs <kept)" "0 0 2 2 2 2"
+}
+
 @test "the newest run is the folder's trace, and earlier ones stay whole" {
     synthesise out/run-z 2
     synthesise out/run-a 3

@@ -4,9 +4,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 uint32_t journal_checksum(const struct journal_slot *slot)
@@ -74,16 +78,36 @@ bool journal_lock(int descriptor, int byte)
     return TEMP_FAILURE_RETRY(fcntl(descriptor, F_OFD_SETLKW, &lock)) == 0;
 }
 
+// Whether the file's NFS or Lustre mount keeps each host's locks from the other hosts.
+static bool locks_are_local(int descriptor)
+{
+    struct stat status;
+    FILE *mounts = fstat(descriptor, &status) ? NULL : fopen("/proc/self/mountinfo", "re");
+    if (!mounts)
+        return false;
+    char pattern[128], *line = NULL;
+    snprintf(pattern, sizeof pattern,
+             "* %u:%u *,@(nolock|localflock|local_lock=@(all|posix))[,\n]*", major(status.st_dev),
+             minor(status.st_dev));
+    bool found = false;
+    for (size_t capacity = 0; !found && getline(&line, &capacity, mounts) > 0;)
+        found = fnmatch(pattern, line, FNM_EXTMATCH) == 0;
+    free(line);
+    fclose(mounts);
+    return found;
+}
+
 bool journal_is_live(int descriptor, const struct journal_header *header)
 {
     if (header->flags & JOURNAL_FINISHED)
         return false;
     struct flock lock = lock_on(JOURNAL_LOCK_ALIVE);
-    if (!(header->flags & JOURNAL_UNLOCKED) && fcntl(descriptor, F_OFD_GETLK, &lock) == 0)
+    bool is_elsewhere = header->process.clock_key != clock_key(header->process.clock_kind);
+    if (!(header->flags & JOURNAL_UNLOCKED) && !(is_elsewhere && locks_are_local(descriptor)) &&
+        fcntl(descriptor, F_OFD_GETLK, &lock) == 0)
         return lock.l_type != F_UNLCK;
     // Without locks, only the process's own host can tell. To be safe, the others say yes.
-    return header->process.clock_key != clock_key(header->process.clock_kind) ||
-           kill((pid_t)header->process.pid, 0) == 0 || errno != ESRCH;
+    return is_elsewhere || kill((pid_t)header->process.pid, 0) == 0 || errno != ESRCH;
 }
 
 bool journal_peek(const char *path, struct journal_header *header, bool *live,
