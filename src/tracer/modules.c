@@ -32,6 +32,7 @@ static const char *const mpi_libraries[] = {"libmpi.so*",
                                             "libpsm*",
                                             "libnl-*",
                                             "libhwloc*",
+                                            "libxml2.so*",
                                             "libevent_*",
                                             "libhcoll*",
                                             NULL};
