@@ -42,10 +42,8 @@ for case in ${ANALYSIS_CASES:-4:10000 1:10000000 4:10000000 1000:10000000 4:1000
     row report ranktrace report "$trace"
     runs=1
     row view ranktrace view "$trace" -o page.html
-    if ((records <= 10000000)); then
-        row check ranktrace check "$trace"
-        row 'export chrome' ranktrace export --format chrome "$trace"
-        row 'export csv' ranktrace export --format csv "$trace"
-    fi
+    row check ranktrace check "$trace"
+    row 'export chrome' ranktrace export --format chrome "$trace"
+    row 'export csv' ranktrace export --format csv "$trace"
     time_page
 done

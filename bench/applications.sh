@@ -16,21 +16,25 @@ two_ranks() {
     [[ ! -d ranktrace-out ]] || ranktrace merge ranktrace-out 2>/dev/null
     calculate 'seconds %f\n' "$EPOCHREALTIME - $start"
     echo "own $($reader)"
-    echo "megabytes $(find . -name '*.evt' -printf '%i %s\n' | sort -u | awk '{ sum += $2 } END { print sum / 1e6 }')"
+    echo "bytes $(event_bytes)"
+    [[ $tracer != ranktrace ]] ||
+        echo "calls $(ranktrace report --json ranktrace-out | jq '[.functions[].calls] | add')"
 }
 
 compare() {
-    local title=$1 runs=$2 tracer
+    local title=$1 runs=$2 tracer bytes
     shift 2
     command -v "$2" >/dev/null || return 0
     heading "$title"
     in_turns "$runs" "${tracers[*]}" two_ranks "$@"
-    printf '%-10s %10s %8s %9s %9s\n' "" own slower seconds "trace MB"
+    printf '%-10s %10s %8s %9s %9s %13s\n' "" own slower seconds "trace MB" "bytes a call"
     for tracer in "${tracers[@]}"; do
         [[ -s results.$tracer ]] || { echo "$tracer: the job failed" && continue; }
-        printf '%-10s %10.4f %7.1f%% %9.3f %9.2f\n' "$tracer" "$(result "$tracer" own)" \
+        printf '%-10s %10.4f %7.1f%% %9.3f ' "$tracer" "$(result "$tracer" own)" \
             "$(calculate %f "100 * $(added "$tracer" own) / $(result untraced own)")" \
-            "$(result "$tracer" seconds)" "$(result "$tracer" megabytes)"
+            "$(result "$tracer" seconds)"
+        bytes=$(result "$tracer" bytes)
+        calculate '%9.2f %13.1f\n' "$bytes / 1e6, $bytes / $(result ranktrace calls)"
     done
 }
 

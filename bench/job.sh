@@ -10,7 +10,7 @@ whole_job() {
     $MPIRUN -n 1 /usr/bin/time -f %M -o peak ${prefix[$tracer]} "$@" &>/dev/null
     [[ $tracer != ranktrace ]] || ranktrace merge ranktrace-out 2>/dev/null
     calculate 'seconds %f\nmegabytes %f\n' "$EPOCHREALTIME - $start, $(<peak) / 1024"
-    echo "bytes $(find . -name '*.evt' -printf '%i %s\n' | sort -u | awk '{ sum += $2 } END { print sum + 0 }')"
+    echo "bytes $(event_bytes)"
 }
 
 build calls.c

@@ -39,6 +39,11 @@ in_turns() {
     done
 }
 
+# The size of the event files below this folder, whoever wrote them.
+event_bytes() {
+    find . -name '*.evt' -printf '%i %s\n' | sort -u | awk '{ sum += $2 } END { print sum + 0 }'
+}
+
 # result TRACER NAME: the least of the runs, which is the one that noise touched least.
 result() {
     awk -v name="$2" '$1 == name && (!runs++ || $2 < least) { least = $2 } END { print least }' \
