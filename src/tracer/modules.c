@@ -12,30 +12,13 @@
 #include <errno.h>
 
 // With the libraries that it loads for networks and launchers, whose constructors take locks.
-static const char *const mpi_libraries[] = {"libmpi.so*",
-                                            "libmpi_*",
-                                            "libmpich*.so*",
-                                            "libmpifort*",
-                                            "libmpicxx*",
-                                            "mca_*.so",
-                                            "libmca_common*",
-                                            "libopen-pal*",
-                                            "libopen-rte*",
-                                            "libpmi*",
-                                            "libompi*",
-                                            "libuc[cmpst][._]*",
-                                            "libfabric.so*",
-                                            "libibverbs*",
-                                            "librdmacm*",
-                                            "libmlx5*",
-                                            "libefa.so*",
-                                            "libpsm*",
-                                            "libnl-*",
-                                            "libhwloc*",
-                                            "libxml2.so*",
-                                            "libevent_*",
-                                            "libhcoll*",
-                                            NULL};
+static const char *const mpi_libraries[] = {
+    "libmpi.so*",    "libmpi_*",    "libmpich*.so*",  "libmpifort*",
+    "libmpicxx*",    "mca_*.so",    "libmca_common*", "libopen-pal*",
+    "libopen-rte*",  "libpmi*",     "libompi*",       "libuc[cmpst][._]*",
+    "libfabric.so*", "libibverbs*", "librdmacm*",     "libmlx5*",
+    "libefa.so*",    "libpsm*",     "libnl-*",        "libhwloc*",
+    "libxml2.so*",   "libevent_*",  "libhcoll*",      NULL};
 
 static const char *const support_libraries[] = {
     "libgomp[.-]*", "libomp[.-]*",  "libiomp5*",     "libpapi*",      "libsde.so*",
