@@ -82,6 +82,17 @@ END
     equal "$(cat out.csv*)" earlier
 }
 
+@test "an interruption leaves the earlier file, and no other" {
+    needs strace
+    small_job
+    echo earlier >out.csv
+    for signal in TERM HUP; do
+        run strace -o /dev/null -e inject=fchmod:signal="$signal" ranktrace export "$TRACE" -o out.csv
+        equal "$(kill -l "$status")" "$signal"
+        equal "$(echo out.csv*) $(<out.csv)" "out.csv earlier"
+    done
+}
+
 @test "the commands in the docs run" {
     small_job
     local command count=0

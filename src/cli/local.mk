@@ -3,6 +3,7 @@ bin_ranktrace_SOURCES = \
 	src/cli/commands.h \
 	src/cli/main.c \
 	src/cli/options.c src/cli/options.h \
+	src/cli/output_file.c src/cli/output_file.h \
 	src/cli/part.c src/cli/part.h \
 	src/cli/run_child.c src/cli/run_child.h \
 	src/cli/run_environment.c src/cli/run_environment.h \

@@ -2,13 +2,12 @@
 
 #include "analysis/words.h"
 #include "cli/commands.h"
+#include "cli/output_file.h"
 #include "cli/traces.h"
 #include "common/settings.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 void part_declare_options(struct part_options *values, struct option_row *rows,
                           const char *output_help)
@@ -68,45 +67,6 @@ static bool select_part(struct trace *trace, const struct part_options *values, 
     return false;
 }
 
-static bool write_stream(struct trace *trace, const struct selection *selection, part_writer write,
-                         FILE *stream, const char *path)
-{
-    bool is_read = stream && write(trace, selection, stream);
-    bool has_failed = !stream || ferror(stream);
-    if ((stream && fclose(stream) != 0) || has_failed) {
-        say("cannot write %s: %m", path);
-        return false;
-    }
-    return is_read;
-}
-
-static bool write_file(struct trace *trace, const struct selection *selection, part_writer write,
-                       const char *path)
-{
-    if (strcmp(path, "-") == 0)
-        return write(trace, selection, stdout);
-    struct stat status;
-    bool exists = stat(path, &status) == 0;
-    if (exists && !S_ISREG(status.st_mode))
-        return write_stream(trace, selection, write, fopen(path, "w"), path);
-    char *target = exists ? realpath(path, NULL) : NULL;
-    char *unfinished = format_text("%s.%d.unfinished", target ? target : path, (int)getpid());
-    FILE *stream = fopen(unfinished, "wx");
-    bool is_made = stream;
-    if (is_made && exists)
-        fchmod(fileno(stream), status.st_mode & ACCESSPERMS);
-    bool is_written = write_stream(trace, selection, write, stream, path);
-    if (is_written && rename(unfinished, target ? target : path) != 0) {
-        say("cannot write %s: %m", path);
-        is_written = false;
-    }
-    if (is_made && !is_written)
-        unlink(unfinished);
-    free(unfinished);
-    free(target);
-    return is_written;
-}
-
 static bool check_options(const struct part_options *values, uint64_t *from, uint64_t *to)
 {
     const char *ending = strrchr(values->output, '.');
@@ -132,8 +92,9 @@ int part_write(const struct part_options *values, const char *name, part_writer 
     if (!trace)
         return EXIT_FAILURE;
     struct selection selection;
-    bool is_written = select_part(trace, values, from, to, &selection) &&
-                      write_file(trace, &selection, write, values->output);
+    FILE *stream =
+        select_part(trace, values, from, to, &selection) ? output_file_open(values->output) : NULL;
+    bool is_written = stream && output_file_close(stream, write(trace, &selection, stream));
     if (is_written && trace_fault_count(trace))
         say("the trace has %s; 'ranktrace check' lists them",
             as_count(trace_fault_count(trace), "fault").text);
