@@ -41,7 +41,7 @@ compare() {
 lammps_seconds() {
     awk '/^Loop time/ { print $4 }' output
 }
-compare "LAMMPS melt: seconds in its loop" 15 lammps_seconds \
+compare "LAMMPS melt: seconds in its loop" 40 lammps_seconds \
     lmp -log none -in /usr/share/lammps/examples/melt/in.melt
 
 hpcc_seconds() {

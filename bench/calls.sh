@@ -42,7 +42,7 @@ table "" "${peers[@]}"
 heading "Every family and binding"
 columns
 for threads in 1 2; do
-    in_turns 3 "untraced ranktrace" one_rank ./calls 300000 "$threads" all
+    in_turns 7 "untraced ranktrace" one_rank ./calls 300000 "$threads" all
     table "$threads thread$( ((threads == 1)) || echo s), "
 done
 for binding in 77:mpif.h 90:mpi 2008:mpi_f08; do
