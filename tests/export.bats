@@ -82,6 +82,20 @@ END
     equal "$(cat out.csv*)" earlier
 }
 
+@test "a file is replaced in a folder whose full path is too long to name" {
+    small_job
+    local anchor whole long_name
+    anchor=$(realpath "$TRACE") whole=$(ranktrace export -f csv "$TRACE")
+    long_name=$(printf %0200d 0)
+    for _ in {1..21}; do
+        mkdir "$long_name"
+        cd "$long_name"
+    done
+    echo earlier >out.csv
+    ranktrace export "$anchor" -o out.csv
+    equal "$(cat out.csv*)" "$whole"
+}
+
 @test "an interruption leaves the earlier file, and no other" {
     needs strace
     small_job

@@ -1,8 +1,8 @@
 #include "cli/output_file.h"
 
 #include "common/array.h"
+#include "common/files.h"
 #include "common/layout.h"
-#include "common/memory.h"
 #include "common/message.h"
 
 #include <signal.h>
@@ -12,13 +12,12 @@
 #include <unistd.h>
 
 static const char *given_path;
-static char *target;
-static char *volatile unfinished;
+static char target[PATH_MAX];
+static char unfinished[PATH_MAX]; // empty if the file is written in place
 
 static void discard_and_die(int number)
 {
-    if (unfinished)
-        unlink(unfinished);
+    unlink(unfinished);
     raise(number);
 }
 
@@ -34,22 +33,12 @@ static void discard_when_interrupted(void)
     }
 }
 
-static void forget_paths(void)
-{
-    char *path = unfinished;
-    unfinished = NULL;
-    free(path);
-    free(target);
-    target = NULL;
-}
-
 static FILE *open_beside(const char *path, const struct stat *existing)
 {
-    target = existing ? realpath(path, NULL) : strdup(path);
-    if (!target)
+    bool has_target = (existing && realpath(path, target)) || path_format(target, "%s", path);
+    if (!has_target || !path_format(unfinished, "%s.%d" UNFINISHED_SUFFIX, target, (int)getpid()))
         return NULL;
     discard_when_interrupted();
-    unfinished = format_text("%s.%d" UNFINISHED_SUFFIX, target, (int)getpid());
     FILE *stream = fopen(unfinished, "wx");
     if (stream && existing)
         fchmod(fileno(stream), existing->st_mode & ACCESSPERMS);
@@ -67,7 +56,7 @@ FILE *output_file_open(const char *path)
                                                       : open_beside(path, exists ? &status : NULL);
     if (!stream) {
         say("cannot write %s: %m", path);
-        forget_paths();
+        *unfinished = '\0';
     }
     return stream;
 }
@@ -78,12 +67,12 @@ bool output_file_close(FILE *stream, bool is_whole)
         return is_whole;
     bool has_failed = ferror(stream);
     if (fclose(stream) != 0 || has_failed ||
-        (is_whole && unfinished && rename(unfinished, target) != 0)) {
+        (is_whole && *unfinished && rename(unfinished, target) != 0)) {
         say("cannot write %s: %m", given_path);
         is_whole = false;
     }
-    if (unfinished && !is_whole)
+    if (*unfinished && !is_whole)
         unlink(unfinished);
-    forget_paths();
+    *unfinished = '\0';
     return is_whole;
 }
