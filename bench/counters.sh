@@ -46,7 +46,7 @@ if ranktrace counters "$software" &>/dev/null; then
     compare "$software" "$software" skipped
     compare "the same, read at every probe" "$software" read RANKTRACE_COUNTER_READS=always
 fi
-if papi_reads_perf && command -v papi_component_avail >/dev/null && define_derived_event; then
+if command -v papi_component_avail >/dev/null && define_derived_event; then
     compare "an event that PAPI derives" ALL_FAULTS read
 fi
 if ranktrace counters ipc &>/dev/null; then

@@ -20,5 +20,6 @@ define_derived_event() {
         papi_component_avail | sed -n 's/.*PMUs supported://p' | tr -s ', ' '\n' | sed -n 's/./CPU,&/p'
         echo EVENT,ALL_FAULTS,DERIVED_ADD,perf::MINOR-FAULTS,perf::MAJOR-FAULTS
     } >"$PAPI_USER_EVENTS_FILE"
-    papi_command_line ALL_FAULTS &>/dev/null
+    # It exits with 0 even when it cannot count.
+    [[ $(papi_command_line ALL_FAULTS 2>&1) == *'Successfully added: ALL_FAULTS'* ]]
 }
