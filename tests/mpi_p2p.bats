@@ -118,6 +118,14 @@ EOF
     equal "$(matched)" "1806 14424"
 }
 
+@test "a thread may use a type or a message the moment that another has made it" {
+    traced_whole 1 p2p.c types_between_threads
+    equal "$(matched) $(count '^MPI_SEND .*Length: 8$')" "50000 400000 50000"
+    rm -r ranktrace-out
+    traced_whole 1 p2p.c messages_between_threads
+    equal "$(matched)" "50000 200000"
+}
+
 @test "large-count forms are messages too" {
     needs_function MPI_Send_c
     traced_whole 2 p2p.c large_counts

@@ -34,6 +34,17 @@ static inline uint64_t clock_cycles(void)
 #endif
 }
 
+// A processor may read its cycle counter ahead of the load that brings something from another
+// thread. It cannot read it ahead of this.
+static inline void clock_fence(void)
+{
+#if defined __x86_64__
+    __builtin_ia32_lfence();
+#elif defined __aarch64__
+    __asm__ volatile("isb" ::: "memory");
+#endif
+}
+
 static inline uint64_t clock_ticks(enum clock_kind kind)
 {
     return __builtin_expect(kind == CLOCK_KIND_CYCLES, 1) ? clock_cycles()

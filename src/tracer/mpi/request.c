@@ -223,11 +223,18 @@ static void after_some(struct call *call, const int *completed, const int *indic
     return_scratch(call);
 }
 
+// For a call that acts on a request as it is entered. Another thread may only just have made it.
+static uint64_t enter_after_maker(struct call *call, uint32_t operation)
+{
+    clock_fence();
+    return call_enter(call, operation, NULL, 0);
+}
+
 // This is the last chance to learn whether a receive got its message, or was cancelled. Asking
 // would run a generalized request's callback, which the program could notice.
 static void before_free(struct call *call, const MPI_Request *request)
 {
-    uint64_t now = call_enter(call, OPERATION_COMPLETE, NULL, 0);
+    uint64_t now = enter_after_maker(call, OPERATION_COMPLETE);
     if (!request || !*request || *request == MPI_REQUEST_NULL)
         return;
     MPI_Status status = {0};
@@ -240,7 +247,7 @@ static void before_free(struct call *call, const MPI_Request *request)
 
 static void before_cancel(struct call *call, const MPI_Request *request)
 {
-    uint64_t now = call_enter(call, OPERATION_CANCEL, NULL, 0);
+    uint64_t now = enter_after_maker(call, OPERATION_CANCEL);
     name_requests(call, now, request, 1, true);
 }
 

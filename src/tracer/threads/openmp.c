@@ -75,6 +75,7 @@ void openmp_begin_team(uint64_t fork, unsigned member, unsigned size)
     if (!thread)
         return;
     struct team_record record = {fork, member, size};
+    clock_fence(); // after the fork
     lane_append(&thread->lane, probe_stamp_enter(thread), RECORD_TEAM_BEGIN, &record,
                 WORDS_OF(record));
     probe_end(thread);
@@ -188,6 +189,7 @@ bool openmp_begin_task(uint64_t task, uintptr_t site)
     if (!thread)
         return false;
     struct task_record record = {task, program_site(thread, site), id};
+    clock_fence(); // after its creation
     lane_append(&thread->lane, probe_stamp_enter(thread), RECORD_TASK_BEGIN, &record,
                 WORDS_OF(record));
     probe_end(thread);

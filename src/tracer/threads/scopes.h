@@ -166,14 +166,9 @@ int call_cancellably(int (*call)(void *), void (*on_cancel)(void *), void *argum
 // As ON_CANCEL, leaves the struct runtime_call with which the argument starts.
 void runtime_cancel(void *call);
 
-// Processors may read their cycle counter ahead of the instruction that took the lock.
 ALWAYS_INLINE uint64_t stamp_after_acquiring(struct thread *thread)
 {
-#if defined __x86_64__
-    __builtin_ia32_lfence();
-#elif defined __aarch64__
-    __asm__ volatile("isb" ::: "memory");
-#endif
+    clock_fence();
     return probe_stamp(thread);
 }
 

@@ -2,7 +2,9 @@
 #include "cases.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <setjmp.h>
+#include <stdatomic.h>
 
 #define IGNORE MPI_STATUS_IGNORE
 
@@ -318,6 +320,57 @@ static void threads(void)
         pthread_join(ids[id], NULL);
 }
 
+// These hand over with a bare store, so that the clock may be read before the handle has come.
+enum { HANDOVERS = 50000 };
+static _Atomic MPI_Datatype newest_type;
+static MPI_Message messages[HANDOVERS];
+static atomic_int made;
+
+static void *make_types(void *argument)
+{
+    for (int i = 0; i < HANDOVERS; i++) {
+        MPI_Datatype type;
+        MPI_Type_contiguous(2, MPI_INT, &type);
+        MPI_Type_commit(&type);
+        atomic_store_explicit(&newest_type, type, memory_order_release);
+    }
+    return argument;
+}
+
+static void types_between_threads(void)
+{
+    pthread_t maker;
+    newest_type = MPI_2INT;
+    pthread_create(&maker, NULL, make_types, NULL);
+    for (int i = 0; i < HANDOVERS; i++)
+        MPI_Sendrecv(out, 1, newest_type, 0, 0, in, 2, MPI_INT, 0, 0, MPI_COMM_SELF, IGNORE);
+    pthread_join(maker, NULL);
+}
+
+static void *match_messages(void *argument)
+{
+    for (int i = 0; i < HANDOVERS; i++) {
+        MPI_Bsend(out, 1, MPI_INT, 0, 0, MPI_COMM_SELF);
+        MPI_Mprobe(0, 0, MPI_COMM_SELF, &messages[i], IGNORE);
+        atomic_store_explicit(&made, i + 1, memory_order_release);
+    }
+    return argument;
+}
+
+static void messages_between_threads(void)
+{
+    static char buffer[HANDOVERS * (MPI_BSEND_OVERHEAD + 64)];
+    pthread_t matcher;
+    MPI_Buffer_attach(buffer, sizeof buffer);
+    pthread_create(&matcher, NULL, match_messages, NULL);
+    for (int i = 0; i < HANDOVERS; i++) {
+        while (made <= i)
+            sched_yield();
+        MPI_Mrecv(in, 1, MPI_INT, &messages[i], IGNORE);
+    }
+    pthread_join(matcher, NULL);
+}
+
 static void many(void)
 {
     enum { COUNT = 10000 };
@@ -387,6 +440,8 @@ int main(int count, char **arguments)
                                       CASE(escapes),
                                       CASE(callback),
                                       CASE(threads),
+                                      CASE(types_between_threads),
+                                      CASE(messages_between_threads),
                                       CASE(many),
                                       CASE(large_counts),
                                       CASE(partitioned),
