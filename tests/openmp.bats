@@ -78,6 +78,23 @@ tasks() {
     with_each_runtime tasks
 }
 
+untied() {
+    local mode
+    for mode in untied=20000 untied-trees=6138; do
+        OMP_WAIT_POLICY=active trace -- "$openmp" "${mode%=*}"
+        equal "$(count ^THREAD_TASK_CREATE) $(count ^THREAD_TASK_COMPLETE) $(count cut_short)" \
+            "${mode#*=} ${mode#*=} 0"
+    done
+    # None ends before those that it waits for.
+    OMP_THREAD_LIMIT=1 trace -- "$openmp" untied-trees
+    equal "$(events '^(ENTER|LEAVE) .*"omp task"' |
+        awk '{ print depth += $1 == "ENTER" ? 1 : -1 }' | sort -n | tail -1)" 10
+}
+
+@test "an untied task is complete, whichever thread the runtime says so on" {
+    with_each_runtime untied
+}
+
 nested() {
     trace -- "$openmp" nested
     # Every member of a team begins it as often as any other, and nobody else does.

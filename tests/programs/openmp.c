@@ -95,6 +95,51 @@ static void tasks(void)
     assert(fibonacci(10) == 55);
 }
 
+// So short that one thread may end a task before another has let go of its first part.
+static void untied(void)
+{
+    int sum = 0;
+#pragma omp parallel
+#pragma omp single
+    for (int i = 0; i < 20000; i++) {
+#pragma omp task untied
+#pragma omp atomic
+        sum++;
+        if (i % 4 == 0) {
+#pragma omp taskwait
+        }
+    }
+    assert(sum == 20000);
+}
+
+static void branch_out(int depth)
+{
+    if (!depth)
+        return;
+#pragma omp task untied
+    branch_out(depth - 1);
+#pragma omp taskyield
+#pragma omp taskgroup
+#pragma omp task untied
+    {
+#pragma omp parallel num_threads(1)
+        {
+#pragma omp barrier
+        } branch_out(depth - 1);
+#pragma omp taskwait
+    }
+}
+
+// A team of one runs each part of a task inside the part before.
+static void untied_trees(void)
+{
+    for (int threads = 1; threads <= THREADS; threads++) {
+#pragma omp parallel num_threads(threads)
+#pragma omp single
+        branch_out(10);
+    }
+}
+
 // The runtime reads and writes parts of these tasks' data.
 static void task_data(void)
 {
@@ -158,9 +203,10 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } modes[] = {{"regions", regions},    {"exclusion", exclusion}, {"sharing", sharing},
-                 {"tasks", tasks},        {"task-data", task_data}, {"nested", nested},
-                 {"cancelled", cancelled}};
+    } modes[] = {
+        {"regions", regions},     {"exclusion", exclusion}, {"sharing", sharing},
+        {"tasks", tasks},         {"task-data", task_data}, {"nested", nested},
+        {"cancelled", cancelled}, {"untied", untied},       {"untied-trees", untied_trees}};
     omp_set_num_threads(THREADS);
     for (size_t i = 0; argc > 1 && i < sizeof modes / sizeof *modes; i++)
         if (strcmp(argv[1], modes[i].name) == 0) {

@@ -12,23 +12,45 @@
 #define TASK_IS_EXPLICIT (UINT64_C(1) << 63)
 #define TASK_IS_RUNNING (UINT64_C(1) << 62)
 #define TASK_IS_RECORDED (UINT64_C(1) << 61)
+#define TASK_IS_UNTIED (UINT64_C(1) << 60)
 
 static uint64_t id_of(const ompt_data_t *task)
 {
-    return task->value & (TASK_IS_RECORDED - 1);
+    return task->value & (TASK_IS_UNTIED - 1);
+}
+
+// The task that the thread is in, if that is untied and recorded.
+static __attribute__((tls_model("initial-exec"))) _Thread_local uint64_t untied_task;
+
+static uint64_t id_if_untied(const ompt_data_t *task)
+{
+    return task && task->value & TASK_IS_UNTIED && task->value & TASK_IS_RECORDED ? id_of(task) : 0;
+}
+
+// The end of an untied task is reported on the last thread to let go of a part of it. If another
+// ran the last part, it learns of the end only by finding itself in some other task.
+static void find_thread_in(const ompt_data_t *task)
+{
+    uint64_t id = id_if_untied(task);
+    if (untied_task && untied_task != id)
+        openmp_end_task(untied_task, true);
+    untied_task = id;
 }
 
 static void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt_data_t *parallel,
                               unsigned threads, int flags, const void *site)
 {
-    (void)task, (void)frame;
+    (void)frame;
+    find_thread_in(task);
+    untied_task = 0;
     parallel->value = flags & ompt_parallel_league ? 0 : openmp_fork((uintptr_t)site, threads);
 }
 
 static void on_parallel_end(ompt_data_t *parallel, ompt_data_t *task, int flags, const void *site)
 {
-    (void)task, (void)flags, (void)site;
+    (void)flags, (void)site;
     openmp_join(parallel->value);
+    untied_task = id_if_untied(task);
 }
 
 // Workers learn that a region has ended only when the next one wakes them. The join ends theirs.
@@ -51,6 +73,7 @@ static void on_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint, omp
                                 : kind == ompt_sync_region_taskwait       ? OPENMP_TASKWAIT
                                 : kind == ompt_sync_region_taskgroup      ? OPENMP_TASKGROUP
                                                                           : OPENMP_IMPLICIT_BARRIER;
+    find_thread_in(task);
     if (endpoint == ompt_scope_begin)
         openmp_enter(region, (uintptr_t)site,
                      region != OPENMP_IMPLICIT_BARRIER || (task && task->value));
@@ -97,7 +120,8 @@ static void on_task_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_
 {
     (void)parent, (void)frame, (void)has_dependences;
     if (flags & ompt_task_explicit)
-        task->value = TASK_IS_EXPLICIT | openmp_create_task((uintptr_t)site);
+        task->value = TASK_IS_EXPLICIT | (flags & ompt_task_untied ? TASK_IS_UNTIED : 0) |
+                      openmp_create_task((uintptr_t)site);
 }
 
 // A switch either starts a task, or goes back from an untied one that will go on later.
@@ -107,12 +131,19 @@ static void on_task_schedule(ompt_data_t *prior, ompt_task_status_t status, ompt
     bool is_over =
         status == ompt_task_complete || status == ompt_task_cancel || status == ompt_task_detach;
     if (is_switch && next && next->value & TASK_IS_EXPLICIT && !(next->value & TASK_IS_RUNNING)) {
+        // They are the same where a task's next part is run at once.
+        if (prior != next)
+            find_thread_in(prior);
         bool is_recorded = id_of(next) && openmp_begin_task(id_of(next), 0);
         next->value |= TASK_IS_RUNNING | (is_recorded ? TASK_IS_RECORDED : 0);
+        untied_task = id_if_untied(next);
     } else if ((is_switch || is_over) && prior->value & TASK_IS_EXPLICIT) {
+        if (untied_task != id_if_untied(next))
+            find_thread_in(prior);
         if (prior->value & TASK_IS_RECORDED)
             openmp_end_task(id_of(prior), is_over);
         prior->value &= ~(TASK_IS_RUNNING | TASK_IS_RECORDED);
+        untied_task = id_if_untied(next);
     }
 }
 

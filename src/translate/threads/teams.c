@@ -26,6 +26,7 @@ struct fork {
 struct task {
     uint64_t id, site;
     struct task_name name;
+    struct location *runner; // while a part of it is open
     UT_hash_handle hh;
 };
 
@@ -194,15 +195,24 @@ static void take_task_begin(struct teams *teams, struct location *location,
 {
     struct task_record begun;
     record_read(record, 0, &begun, sizeof begun);
-    const struct task *task = find_task(teams, begun.id);
+    struct task *task = find_task(teams, begun.id);
     struct scope *scope = open_hidden(location, record->time, SCOPE_TASK, begun.id);
     if (!scope)
         return;
     if (task) {
+        task->runner = location;
         location->threads->task = task->name;
         write_task_event(OTF2_EvtWriter_ThreadTaskSwitch, location, record->time, task->name);
     }
     reveal(location, record->time, scope, (uint32_t)begun.region, task ? task->site : begun.site);
+}
+
+static bool is_directly_in_task(const struct location *location, uint64_t id)
+{
+    size_t count = location->threads->scopes.count;
+    const struct scope *scope = count ? &location->threads->scopes.items[count - 1] : NULL;
+    return scope && scope->kind == SCOPE_TASK && scope->key == id &&
+           location->stack.count == scope->depth + 1;
 }
 
 static void take_task_end(struct teams *teams, struct location *location,
@@ -210,7 +220,17 @@ static void take_task_end(struct teams *teams, struct location *location,
 {
     uint64_t words[2];
     record_read(record, 0, words, sizeof words);
-    teams->completing = words[1] ? find_task(teams, words[0]) : NULL;
+    struct task *task = find_task(teams, words[0]);
+    // Another thread may hear of an untied task's end long before the one that ran it does.
+    if (task && task->runner && task->runner != location) {
+        location = task->runner;
+        if (!is_directly_in_task(location, task->id))
+            return;
+        metrics_hold(location);
+    }
+    if (task)
+        task->runner = NULL;
+    teams->completing = words[1] ? task : NULL;
     scope_close(location, record->time, SCOPE_TASK, words[0], 0);
     if (teams->completing)
         HASH_DEL(teams->tasks, teams->completing);
