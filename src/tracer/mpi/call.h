@@ -98,6 +98,14 @@ ALWAYS_INLINE uint64_t call_enter(struct call *call, uint32_t operation, const v
     return probe_enter(call->thread, record, WORDS_OF(head) + words);
 }
 
+// For a call whose ENTER acts on a request or a message that another thread may just have made.
+ALWAYS_INLINE uint64_t call_enter_after_maker(struct call *call, uint32_t operation,
+                                              const void *arguments, uint32_t words)
+{
+    clock_fence();
+    return call_enter(call, operation, arguments, words);
+}
+
 ALWAYS_INLINE struct mpi_transfer transfer_of(word object, int peer, int tag, MPI_Count count,
                                               MPI_Datatype type)
 {

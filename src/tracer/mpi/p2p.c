@@ -52,8 +52,7 @@ static void after_match(struct call *call, MPI_Comm comm, const int *found,
 static void before_matched_receive(struct call *call, const MPI_Message *handle)
 {
     uint64_t argument = handle ? (word)*handle : 0;
-    clock_fence(); // the probe may have been another thread's
-    call_enter(call, OPERATION_MATCHED_RECEIVE, &argument, 1);
+    call_enter_after_maker(call, OPERATION_MATCHED_RECEIVE, &argument, 1);
 }
 
 #include "tracer/mpi/p2p.inc"

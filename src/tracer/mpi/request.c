@@ -223,18 +223,11 @@ static void after_some(struct call *call, const int *completed, const int *indic
     return_scratch(call);
 }
 
-// For a call that acts on a request as it is entered. Another thread may only just have made it.
-static uint64_t enter_after_maker(struct call *call, uint32_t operation)
-{
-    clock_fence();
-    return call_enter(call, operation, NULL, 0);
-}
-
 // This is the last chance to learn whether a receive got its message, or was cancelled. Asking
 // would run a generalized request's callback, which the program could notice.
 static void before_free(struct call *call, const MPI_Request *request)
 {
-    uint64_t now = enter_after_maker(call, OPERATION_COMPLETE);
+    uint64_t now = call_enter_after_maker(call, OPERATION_COMPLETE, NULL, 0);
     if (!request || !*request || *request == MPI_REQUEST_NULL)
         return;
     MPI_Status status = {0};
@@ -247,7 +240,7 @@ static void before_free(struct call *call, const MPI_Request *request)
 
 static void before_cancel(struct call *call, const MPI_Request *request)
 {
-    uint64_t now = enter_after_maker(call, OPERATION_CANCEL);
+    uint64_t now = call_enter_after_maker(call, OPERATION_CANCEL, NULL, 0);
     name_requests(call, now, request, 1, true);
 }
 
