@@ -27,7 +27,7 @@ static uint64_t life_ticks, read_ticks_max, unchecked_ticks, turn_ticks;
 static double ns_per_tick;
 static unsigned request;
 // While all problems can be told before the job stops for any.
-static __thread bool stop_is_deferred __attribute__((tls_model("initial-exec")));
+static PRELOADED_THREAD_LOCAL bool stop_is_deferred;
 static bool must_stop;
 
 static uint64_t setting(enum setting which)
@@ -39,7 +39,7 @@ static uint64_t setting(enum setting which)
 static unsigned long thread_id(void)
 {
     static unsigned long issued;
-    static __thread unsigned long own __attribute__((tls_model("initial-exec")));
+    static PRELOADED_THREAD_LOCAL unsigned long own;
     if (!own)
         own = __atomic_add_fetch(&issued, 1, __ATOMIC_RELAXED);
     return own;

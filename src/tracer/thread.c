@@ -17,7 +17,7 @@
 static struct thread unattached = {.state = THREAD_UNATTACHED};
 static struct thread untraced = {.state = THREAD_UNTRACED};
 
-__attribute__((tls_model("initial-exec"))) _Thread_local struct thread *this_thread = &unattached;
+PRELOADED_THREAD_LOCAL struct thread *this_thread = &unattached;
 
 static pthread_key_t exit_key;
 static bool has_exit_key;

@@ -51,7 +51,7 @@ struct thread {
 };
 
 // Never NULL: a thread with no location of its own points at a shared one that is not READY.
-extern HIDDEN __attribute__((tls_model("initial-exec"))) _Thread_local struct thread *this_thread;
+extern HIDDEN PRELOADED_THREAD_LOCAL struct thread *this_thread;
 
 // Gives the calling thread a location, and starts the process's tracing if need be. It may get
 // that of an ended thread of the same KIND, such as its start function. Returns NULL if the thread

@@ -10,8 +10,7 @@ static const char *const names[GOMP_FUNCTION_COUNT] = {
 _Static_assert((int)GOMP_FUNCTION_COUNT <= (int)LATE_FUNCTIONS_MAX, "too many functions");
 
 static struct late_library library = {names, .count = GOMP_FUNCTION_COUNT};
-static
-    __attribute__((tls_model("initial-exec"))) _Thread_local const struct late_copy *team_runtime;
+static PRELOADED_THREAD_LOCAL const struct late_copy *team_runtime;
 
 __attribute__((constructor)) static void find_runtime(void)
 {

@@ -36,7 +36,7 @@ static int succeed(void)
 void *libc_resolve(enum libc_function function)
 {
     // dlsym may call the program's malloc, which may lock. No thread has been created yet.
-    static __attribute__((tls_model("initial-exec"))) _Thread_local volatile bool is_resolving;
+    static PRELOADED_THREAD_LOCAL volatile bool is_resolving;
     if (is_resolving)
         return (void *)succeed;
     int saved_errno = errno;

@@ -20,7 +20,7 @@ static uint64_t id_of(const ompt_data_t *task)
 }
 
 // The task that the thread is in, if that is untied and recorded.
-static __attribute__((tls_model("initial-exec"))) _Thread_local uint64_t untied_task;
+static PRELOADED_THREAD_LOCAL uint64_t untied_task;
 
 static uint64_t id_if_untied(const ompt_data_t *task)
 {
