@@ -125,7 +125,8 @@ static void branch_out(int depth)
 #pragma omp parallel num_threads(1)
         {
 #pragma omp barrier
-        } branch_out(depth - 1);
+        } // The task must go on after a region inside it.
+        branch_out(depth - 1);
 #pragma omp taskwait
     }
 }
